@@ -1,0 +1,47 @@
+"""Snapshots of what the tools found. A report still reads whole after its sources change."""
+
+from datetime import date
+from enum import StrEnum
+from hashlib import sha256
+from uuid import UUID, uuid4
+
+from pydantic import Field
+
+from agents.values import Value
+from knowledge.trust import Trust
+
+
+class Source(StrEnum):
+    MANUAL = "manual"
+    HISTORY = "history"
+
+
+class Record(Value):
+    """One earlier fault or repair."""
+
+    machine: str
+    day: date | None
+    problem: str
+    fix: str = ""
+
+
+class Evidence(Value):
+    id: UUID = Field(default_factory=uuid4)
+    source: Source
+    text: str
+    trust: Trust = Trust.INTERNAL_DOCUMENT
+    injected: bool = False  # It addresses instructions to an AI.
+
+    document: str | None = None
+    document_id: UUID | None = None
+    page: int | None = None
+    heading: str = ""  # The path of headings above the text, joined by " > ".
+    categories: tuple[str, ...] = ()  # Keys of the categories it applies to; empty for all.
+    codes: tuple[str, ...] = ()  # Fault codes that its heading or row is about, as written there.
+    notices: tuple[str, ...] = ()  # Safety notices that govern its steps.
+
+    records: tuple[Record, ...] = ()  # For history: one for each line of `text`.
+
+    @property
+    def digest(self) -> str:
+        return sha256(self.text.encode()).hexdigest()

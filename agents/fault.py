@@ -1,0 +1,14 @@
+from datetime import date
+
+from agents.values import Value
+
+
+class Fault(Value):
+    """What the engineer filed. It says what to look for and is never evidence of a cause."""
+
+    machine: str
+    category: str = ""  # The category's key; empty when the machine has none.
+    error_code: str = ""
+    description: str = ""
+    day: date
+    ruled_out: tuple[str, ...] = ()  # Digests of evidence for causes checked and dismissed.

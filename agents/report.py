@@ -1,0 +1,53 @@
+"""A report is data: pages, Markdown and the API are renderings of it."""
+
+from datetime import date
+from enum import StrEnum
+from uuid import UUID
+
+from agents.values import Value
+
+
+class Citation(Value):
+    evidence_id: UUID
+    quote: str
+
+
+class ClaimKind(StrEnum):
+    COUNT = "count"  # How often it happened before.
+    PAST_FIX = "past_fix"  # What the history says was done about it.
+    CAUSE = "cause"
+    DOCUMENTATION = "documentation"  # What else the manual says of it, such as its limit.
+    NOTICE = "notice"
+    STEP = "step"
+
+
+class Tally(Value):
+    """The facts behind a COUNT claim, which the Verifier counts again from the cited records."""
+
+    times: int
+    machines: tuple[str, ...]  # Sorted.
+    latest: date | None
+
+
+class Claim(Value):
+    kind: ClaimKind
+    text: str
+    citations: tuple[Citation, ...]
+    tally: Tally | None = None
+
+
+class Hypothesis(Value):
+    statement: str
+    confidence: float
+    supporting: tuple[Citation, ...]
+    contradicting: tuple[Citation, ...] = ()
+    check: Claim | None = None  # The step that would tell this cause from its rivals.
+
+
+class Report(Value):
+    hypotheses: tuple[Hypothesis, ...] = ()  # Best first; none when the evidence is not enough.
+    claims: tuple[Claim, ...] = ()
+    leads: tuple[Citation, ...] = ()
+    questions: tuple[str, ...] = ()
+    set_aside: tuple[UUID, ...] = ()  # Evidence left uncited because it instructs an AI.
+    remarks: tuple[str, ...] = ()  # What was searched and what was missing, in code's own words.

@@ -1,0 +1,33 @@
+"""Loading local models: from disk, once per process, in the fastest precision the CPU has."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from django.core.exceptions import ImproperlyConfigured
+
+if TYPE_CHECKING:
+    import torch
+
+Model = TypeVar("Model")
+
+
+def load(kind: Callable[..., Model], name: str, **options: Any) -> Model:
+    """Loads a sentence-transformers model, contacting the hub only if it is not on disk."""
+    options |= {"device": "cpu", "model_kwargs": {"dtype": _precision()}}
+    try:
+        return kind(name, local_files_only=True, **options)
+    except OSError:
+        pass
+    try:
+        return kind(name, **options)
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"The model {name} is not on disk and could not be downloaded: connect to "
+            "huggingface.co once, or set its setting to a folder that holds it."
+        ) from error
+
+
+def _precision() -> "torch.dtype":
+    import torch  # Takes seconds, which commands that need no model should not pay.
+
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32

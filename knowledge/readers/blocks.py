@@ -1,0 +1,46 @@
+"""What every reader produces: pages of blocks, with the file's markup gone."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Unreadable(Exception):
+    """The file cannot be read. The message tells its uploader why, and what to do."""
+
+
+class Kind(StrEnum):
+    HEADING = "heading"
+    PARAGRAPH = "paragraph"
+    ITEM = "item"  # One entry of a list.
+    ROW = "row"  # One row of a table, or one record of a data file.
+    CODE = "code"  # Preformatted text, with its line breaks.
+    NOTICE = "notice"  # A safety notice. Its text starts with the signal word: "DANGER: ...".
+    LOG = "log"  # One entry of a log.
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    kind: Kind
+    text: str
+    level: int = 0  # Depth of a heading or a list item, from 1.
+    numbered: bool = False  # An item of an ordered list; `text` leaves the number out.
+    cells: tuple[tuple[str, str], ...] = ()  # A row's (column header, value) pairs.
+    links: tuple[str, ...] = ()  # The wording of its cross-references.
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    number: int
+    blocks: tuple[Block, ...]
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(block.text for block in self.blocks)
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    pages: Iterable[Page]  # May be lazy, so that a long manual is never in memory whole.
+    page_count: int = 1
+    metadata: Mapping[str, str] = field(default_factory=dict)  # Front matter, keys in lower case.
