@@ -1,0 +1,108 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from knowledge import codes
+
+SAME = [
+    *[
+        (typed, "E045")
+        for typed in ["E-045", "e45", "Err 45", "E 45", "#45", "alarm E045", "Ｅ０４５"]
+    ],
+    ("TEMP_EXCEED_E045", "E045"),
+    ("E045", "TEMP_EXCEED_E045"),
+    ("temp exceed e045", "TEMP_EXCEED_E045"),
+    ("temp_exceed", "TEMP_EXCEED_E045"),
+    ("E045 oil too hot", "E045"),
+    ("alarm8", "ALARM:8"),
+    ("F71", "fault 71"),
+    ("error 71", "fault 71"),
+    ("63204", "XX204"),
+    ("help.example/07204", "07204"),
+    ("E117", "E1xx"),
+    ("E103", "E101-E104"),
+    ("7200[5]", "Alarm: 7200[3 - 9]"),
+    ("alarm 7200 subcode 9", "Alarm: 7200[3 - 9]"),
+    ("ALARM 7200 Belt slipped [4]", "7200[4]"),
+    ("7200[5]", "7200[xx]"),
+    ("7200", "7200[3]"),
+    ("k310b2", "K310B2"),
+    ("0x1f", "0x001F"),
+    ("srvo 50", "SRVO-050"),
+    ("PumpError.OIL_TOO_HOT", "OIL_TOO_HOT"),
+    ("oil too hot", "PUMP_ERROR_OIL_TOO_HOT"),
+    ("Guard door open!", "GUARD DOOR OPEN"),
+]
+DIFFERENT = [
+    ("E046", "E045"),
+    ("TEMP_EXCEED_E046", "TEMP_EXCEED_E045"),
+    ("BELT_SLIP_E045", "TEMP_EXCEED_E045"),
+    ("E450", "E045"),
+    ("F045", "E045"),
+    ("ALARM:8", "error:8"),
+    ("63205", "XX204"),
+    ("E105", "E101-E104"),
+    ("7200[10]", "7200[3 - 9]"),
+    ("ALARM 7200 Belt slipped [4]", "7200[5]"),
+    ("K310B2", "K310B3"),
+    ("E1A", "E1"),
+    ("pressure fell to 45", "E045"),
+    ("OIL_TOO_COLD", "OIL_TOO_HOT"),
+    ("", ""),
+]
+
+
+@pytest.mark.parametrize(("typed", "written"), SAME)
+def test_a_code_is_recognised_however_it_is_typed(typed, written):
+    assert codes.same_code(typed, written)
+    assert codes.probes(typed) & codes.index_keys(written)
+
+
+@pytest.mark.parametrize(("typed", "written"), DIFFERENT)
+def test_a_neighbour_is_another_code(typed, written):
+    assert not codes.same_code(typed, written)
+
+
+def test_the_most_specific_entry_matches_best():
+    assert codes.match("7200[5]", "7200[3 - 9]") > codes.match("7200[5]", "7200[xx]")
+    assert codes.match("07204", "07204") > codes.match("07204", "XX204")
+
+
+def test_only_a_numbered_code_rules_out_another_codes_entry():
+    assert codes.about_another_code("E046", ["E045"])
+    assert codes.about_another_code("TEMP_EXCEED_E046", ["E045"])
+    assert not codes.about_another_code("e45", ["E044", "E045"])
+    assert not codes.about_another_code("oil too hot", ["E045"])
+    assert not codes.about_another_code("E046", [])
+
+
+@pytest.mark.parametrize(
+    ("heading", "expected"),
+    [
+        ("4.2 E045: Oil too hot", ["E045"]),
+        ("E045 / E046 Oil temperature", ["E045", "E046"]),
+        ("Alarm: 7200[3 - 9]", ["Alarm: 7200[3 - 9]"]),
+        ("TEMP_EXCEED_E045 (clamp)", ["TEMP_EXCEED_E045"]),
+        ('Why do I get "Guard door open"?', ["Guard door open"]),
+        ("4.2 Changing the oil", []),
+        ("24 V supply", []),
+    ],
+)
+def test_the_codes_a_heading_is_about(heading, expected):
+    assert codes.in_heading(heading) == expected
+
+
+def test_a_bare_number_takes_its_kind_from_the_column_or_the_section():
+    assert codes.in_row([("Alarm code", "8"), ("Cause", "See E12")]) == ["alarm 8"]
+    assert codes.in_row([("ID", "8"), ("Cause", "Worn")], "Error list") == ["error 8"]
+    assert codes.leading("71 - supply too low", "Fault register") == ["fault 71"]
+    assert codes.in_row([("Pin", "8"), ("Use", "Ground")]) == []
+    assert codes.leading("24 volts feed the valve") == []
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(*[st.text("eEax01 9-_[].:²٣", max_size=12) | st.text(max_size=20)] * 2)
+def test_every_match_can_be_found_through_the_index(typed, written):
+    codes.in_heading(written)
+    if codes.same_code(typed, written):
+        assert codes.probes(typed) & codes.index_keys(written)
