@@ -1,0 +1,47 @@
+"""Turns an uploaded file into pages of blocks. Readers touch nothing but the file they are given."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path, PurePath
+
+from knowledge.readers.blocks import Page, Reading, Unreadable
+
+# Each module has `read(path) -> Reading`, and is imported when a file first needs it.
+READERS = {
+    "markdown": (".md", ".markdown"),
+    "restructuredtext": (".rst",),
+    "asciidoc": (".adoc", ".asciidoc"),
+    "plain": (".txt", ".text"),
+    "logs": (".log",),
+    "delimited": (".csv", ".tsv"),
+    "records": (".yaml", ".yml"),
+    "html": (".html", ".htm", ".xhtml"),
+}
+_MODULES = {suffix: module for module, suffixes in READERS.items() for suffix in suffixes}
+SUFFIXES = frozenset(_MODULES)
+
+
+def read(path: Path, name: str) -> Reading:
+    """Read `path` in the format that `name` ends with.
+
+    Raises `Unreadable`, here or while the pages are iterated.
+    """
+    suffix = PurePath(name).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise Unreadable(
+            f"{f'Files of type {suffix}' if suffix else 'Files without an extension'} cannot be "
+            f"read. Save it as one of: {', '.join(sorted(SUFFIXES))}."
+        )
+    reader = import_module(f"{__name__}.{_MODULES[suffix]}")
+    reading: Reading = reader.read(path)
+    return replace(reading, pages=_with_text(reading))
+
+
+def _with_text(reading: Reading) -> Iterator[Page]:
+    has_text = False
+    for page in reading.pages:
+        has_text = has_text or bool(page.blocks)
+        yield page
+    if not has_text:
+        raise Unreadable("The file holds no text. Check that it is the right file.")

@@ -1,0 +1,181 @@
+"""HTML. The other markup formats are translated into it, so structure is worked out only here."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from knowledge.readers.blocks import Block, Kind, Reading
+from knowledge.readers.characters import printable, read_text, tidy
+from knowledge.readers.nesting import check_depth
+from knowledge.readers.notices import REMARK_WORDS, SIGNAL_WORDS, admonition
+from knowledge.readers.pages import single_page
+from knowledge.readers.spans import Span, spread
+from knowledge.readers.tables import row_block, table_blocks
+
+HEADINGS = {f"h{level}": level for level in range(1, 10)}  # Word has nine levels.
+CONTAINERS = frozenset(
+    "address article aside blockquote body caption center dd details div dl dt fieldset figcaption "
+    "figure footer form header hr legend li main ol p pre section summary table tbody td tfoot th "
+    "thead tr ul".split()
+).union(HEADINGS)
+UNSEEN = frozenset("head iframe nav noscript script select style svg template title".split())
+LABELS = frozenset(word.lower() for word in (*SIGNAL_WORDS, *REMARK_WORDS))
+
+_EXTERNAL = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
+_HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+
+
+def read(path: Path) -> Reading:
+    return single_page(html_blocks(read_text(path)))
+
+
+def html_blocks(markup: str) -> list[Block]:
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+    )
+    root = etree.fromstring(markup.encode(), parser) if markup.strip() else None
+    return [] if root is None else _Flow(depth=0, list_level=0).of(root)
+
+
+class _Flow:
+    """Gathers the blocks inside one element. Loose text between them makes paragraphs."""
+
+    def __init__(self, depth: int, list_level: int) -> None:
+        self.depth = depth
+        self.list_level = list_level
+        self.blocks: list[Block] = []
+        self.words: list[str] = []
+        self.links: list[str] = []
+
+    def of(self, element: Element) -> list[Block]:
+        self._children(element)
+        self._end_paragraph()
+        return self.blocks
+
+    def _inside(self, element: Element) -> list[Block]:
+        return _Flow(self.depth, self.list_level + (element.tag == "li")).of(element)
+
+    def _children(self, element: Element) -> None:
+        self.depth += 1
+        check_depth(self.depth)
+        if text := element.text:
+            self.words.append(text.replace("\n", " "))
+        for child in element:
+            self._element(child)
+            if tail := child.tail:
+                self.words.append(tail.replace("\n", " "))
+        self.depth -= 1
+
+    def _element(self, element: Element) -> None:
+        tag = element.tag
+        if tag in UNSEEN or (element.attrib and _is_hidden(element)):
+            return
+        if tag == "br":
+            self.words.append("\n")
+        elif tag in CONTAINERS:
+            self._end_paragraph()
+            self.blocks += self._container(element, str(tag))
+        else:
+            start = len(self.words)
+            self._children(element)
+            if tag == "a" and (target := element.get("href")) and not _EXTERNAL.match(target):
+                self.links.append(tidy("".join(self.words[start:])))
+
+    def _end_paragraph(self) -> None:
+        if text := tidy("".join(self.words)):
+            self.blocks.append(Block(Kind.PARAGRAPH, text, links=tuple(filter(None, self.links))))
+        self.words, self.links = [], []
+
+    def _container(self, element: Element, tag: str) -> list[Block]:
+        if tag == "pre":
+            return _code(element)
+        if tag == "table" and (rows := _data_rows(element)):
+            return self._table(element, rows)
+        if tag == "dl":
+            return list(self._definitions(element))
+        blocks = self._inside(element)
+        if not blocks:
+            return blocks
+        if tag in HEADINGS:
+            title = " ".join(block.text for block in blocks).replace("\n", " ")
+            return [Block(Kind.HEADING, title, level=HEADINGS[tag])]
+        if tag == "li" and blocks[0].kind is Kind.PARAGRAPH:
+            numbered = next(element.iterancestors("ol", "ul"), element).tag == "ol"
+            blocks[0] = replace(
+                blocks[0], kind=Kind.ITEM, level=self.list_level + 1, numbered=numbered
+            )
+        return _labelled(element, blocks)
+
+    def _definitions(self, element: Element) -> Iterator[Block]:
+        """A term and its first paragraph make a row, as they would in a table."""
+        terms: list[Block] = []
+        for child in element:
+            blocks = self._inside(child)
+            if child.tag == "dt":
+                terms += blocks
+                continue
+            if terms and blocks and blocks[0].kind is Kind.PARAGRAPH:
+                row = row_block((), [_text(terms), blocks[0].text])
+                terms, blocks[0] = [], replace(row, links=blocks[0].links)
+            yield from terms
+            yield from blocks
+            terms = []
+        yield from terms
+
+    def _table(self, table: Element, rows: list[list[Element]]) -> list[Block]:
+        captions = [
+            block for caption in table.findall("caption") for block in self._inside(caption)
+        ]
+        grid = spread([self._span(cell) for cell in row] for row in rows)
+        headed = len(rows[0]) > 1 and all(cell.tag == "th" for cell in rows[0]) and any(grid[0])
+        return [*captions, *table_blocks(grid, headed=headed or None)]
+
+    def _span(self, cell: Element) -> Span:
+        return Span(_text(self._inside(cell)), _count(cell, "rowspan"), _count(cell, "colspan"))
+
+
+def _text(blocks: list[Block]) -> str:
+    return "\n".join(block.text for block in blocks)
+
+
+def _count(cell: Element, attribute: str) -> int:
+    value = cell.get(attribute, "").strip()[:9]
+    return max(1, int(value)) if value.isdecimal() else 1
+
+
+def _is_hidden(element: Element) -> bool:
+    return element.get("class") == "headerlink" or bool(_HIDDEN.search(element.get("style", "")))
+
+
+def _code(element: Element) -> list[Block]:
+    parts = element.xpath(".//text() | .//br")
+    text = printable("".join(part if isinstance(part, str) else "\n" for part in parts))
+    return [Block(Kind.CODE, text.strip("\n").rstrip())] if text.strip() else []
+
+
+def _data_rows(table: Element) -> list[list[Element]]:
+    """The table's cells, or nothing if it only lays out a page or draws a box."""
+    rows = [list(row.iterchildren("td", "th")) for row in table.xpath("tr | */tr")]
+    holds_sections = table.xpath("boolean(.//table//table | .//td//h1 | .//td//h2)")
+    if holds_sections or all(len(row) < 2 for row in rows):
+        return []
+    if len(rows) == 1 and table.find(".//table") is not None:
+        return []
+    return rows
+
+
+def _labelled(element: Element, blocks: list[Block]) -> list[Block]:
+    classes = element.get("class", "").lower().split()
+    label = next((name for name in classes if name in LABELS), None)
+    if label is None or element.tag in ("tr", "td", "li"):
+        return blocks
+    # The label is often printed in the box as well.
+    opening = re.match(rf"\W*{label}(?:\s*[:!|]\s*|\s*$|\n)", blocks[0].text, re.IGNORECASE)
+    if opening:
+        rest = blocks[0].text[opening.end() :]
+        blocks[:1] = [Block(Kind.PARAGRAPH, rest, links=blocks[0].links)] if rest else []
+    return admonition(label, blocks)

@@ -1,0 +1,61 @@
+"""From a grid of cells to one block a row: the same rule for every format."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
+from statistics import median_high
+
+from knowledge.readers.blocks import Block, Kind
+from knowledge.readers.characters import tidy
+
+SEPARATOR = " | "
+ROWS_SAMPLED = 50  # Enough to tell how wide a table is.
+LONGEST_HEADER = 80
+
+_CODE = re.compile(r"[#$]?(?:[A-Za-z]{1,5}[-_.: ]?)?\d[\dA-Fa-fx.,:/-]*")
+
+
+def looks_like_code(text: str) -> bool:
+    """Whether this is a number or an identifier such as E-045, and so data and not a label."""
+    return bool(_CODE.fullmatch(text))
+
+
+def header_position(rows: Sequence[Sequence[object]]) -> int:
+    """Where a table starts among its first rows: past empty rows, titles and notes."""
+    filled = [sum(cell not in ("", None) for cell in row) for row in rows]
+    widths = [width for width in filled if width > 1]
+    least = max(2, median_high(widths) // 2 + 1) if widths else 1
+    return next((index for index, width in enumerate(filled) if width >= least), 0)
+
+
+def table_blocks(grid: Iterable[Sequence[str]], *, headed: bool | None = None) -> Iterator[Block]:
+    """Titles and the header as paragraphs, then a block for each row that is not empty.
+
+    `headed` says whether the first row is a header, where the format tells.
+    """
+    rows = (row for cells in grid if any(row := [tidy(cell) for cell in cells]))
+    first = list(islice(rows, ROWS_SAMPLED))
+    if not first:
+        return
+    start = 0 if headed else header_position(first)
+    if headed is None:
+        headed = _is_header(first[start]) and len(first) > start + 1
+    header = first[start] if headed else []
+    for row in first[: start + headed]:
+        yield Block(Kind.PARAGRAPH, SEPARATOR.join(filter(None, row)))
+    for row in chain(first[start + headed :], rows):
+        if row != header:  # Printed tables repeat it on each page.
+            yield row_block(header, row)
+
+
+def row_block(header: Sequence[str], values: Sequence[str]) -> Block:
+    cells = tuple(pair for pair in zip_longest(header, values, fillvalue="") if pair[1])
+    return Block(Kind.ROW, SEPARATOR.join(value for _, value in cells), cells=cells)
+
+
+def _is_header(row: Sequence[str]) -> bool:
+    labels = [cell for cell in row if cell]
+    prose = sum(
+        len(cell) > LONGEST_HEADER or (cell[-1] == "." and cell.count(" ") > 2) for cell in labels
+    )
+    return not looks_like_code(labels[0]) and prose * 3 < len(labels)
