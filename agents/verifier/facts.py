@@ -1,0 +1,120 @@
+"""Layer 2: each number, unit, code and part in a claim is in its evidence, and in the same role."""
+
+from collections.abc import Iterator, Sequence
+
+from agents.verifier import quantities, vocabulary
+from agents.verifier.clauses import Clause, Code
+from agents.verifier.quantities import Quantity
+
+
+def mistakes(claim: Sequence[Clause], evidence: Sequence[Clause]) -> Iterator[str]:
+    known = frozenset[str]().union(*(source.terms for source in evidence))
+    for clause in claim:
+        for quantity in clause.quantities:
+            yield from _check_quantity(quantity, clause, evidence)
+        for code in clause.codes:
+            yield from _check_code(code, clause, evidence)
+        for word in vocabulary.words(clause.text):
+            if vocabulary.term(word) in vocabulary.PARTS - known:
+                yield f"The evidence does not mention the {word}."
+        yield from _check_polarity(clause, evidence)
+
+
+def _check_quantity(claimed: Quantity, clause: Clause, evidence: Sequence[Clause]) -> Iterator[str]:
+    given = [(found, source) for source in evidence for found in source.quantities]
+    same = [(found, source) for found, source in given if claimed.equals(found)]
+    if not same:
+        numbers = {code.number for source in evidence for code in source.codes}
+        if claimed.unit or claimed.number not in numbers:  # "Alarm 45" may be written E045.
+            yield f"The evidence does not give {claimed.written}."
+    elif claimed.unit and not any(found.unit for found, _ in same) and _lacks_unit(claimed, same):
+        yield f"The evidence does not give {claimed.written} in that unit."
+    else:
+        dimensions = {found.dimension for found, _ in same}
+        rivals = [
+            (found.written, source)
+            for found, source in given
+            if found.dimension in dimensions and not claimed.equals(found)
+        ]
+        yield from _check_owner(claimed.written, clause, [source for _, source in same], rivals)
+
+
+def _lacks_unit(claimed: Quantity, same: list[tuple[Quantity, Clause]]) -> bool:
+    """A table gives its unit in the header, and often leaves a percentage unmarked."""
+    named = quantities.units_in(" ".join(source.sentence for _, source in same))
+    return claimed.dimension != "ratio" and claimed.unit not in named
+
+
+def _check_code(claimed: Code, clause: Clause, evidence: Sequence[Clause]) -> Iterator[str]:
+    owners = [source for source in evidence if _names(source, claimed)]
+    if not owners:
+        yield f"The evidence does not mention {claimed.written}."
+        return
+    rivals = [
+        (code.written, source)
+        for source in evidence
+        for code in source.codes
+        if code.letters == claimed.letters and not claimed.equals(code)
+    ]
+    yield from _check_owner(claimed.written, clause, owners, rivals)
+
+
+def _names(source: Clause, code: Code) -> bool:
+    """Whether the clause has the code, perhaps with a space in it or as "error 45" for E45."""
+    return any(map(code.equals, source.codes)) or any(
+        found.number == code.number and word.lower().startswith(code.letters)
+        for found in source.quantities
+        for word in source.text[: found.start].split()[-1:]
+    )
+
+
+def _check_owner(
+    value: str, clause: Clause, owners: list[Clause], rivals: list[tuple[str, Clause]]
+) -> Iterator[str]:
+    """A value is misplaced when the words around it belong with another value in the evidence."""
+    own = vocabulary.terms(value)
+
+    def shared(source: Clause) -> set[tuple[str, bool]]:
+        near = {(term, True) for term in clause.terms & source.terms - own}
+        return near | {
+            (term, False) for term in clause.sentence_terms & source.sentence_terms - own
+        }
+
+    for written, rival in rivals:
+        if not any(other.written == written for other in (*clause.quantities, *clause.codes)):
+            theirs = shared(rival)
+            if all(_outweighs(theirs, shared(owner)) for owner in owners):
+                yield f"The evidence gives {written} there, not {value}: “{rival.sentence}”"
+                return
+
+
+def _outweighs(theirs: set[tuple[str, bool]], ours: set[tuple[str, bool]]) -> bool:
+    return theirs > ours or len(theirs - ours) > 2 * len(ours - theirs) + 1
+
+
+def _check_polarity(clause: Clause, evidence: Sequence[Clause]) -> Iterator[str]:
+    """A clause is reversed when the evidence says it in the same words, but for one opposite."""
+    subject = clause.terms - vocabulary.POLES.keys()
+    covering = [source for source in evidence if subject and subject <= source.sentence_terms]
+    closeness = [_closeness(clause, source) for source in covering]
+    closest = [s for s, c in zip(covering, closeness, strict=True) if c == max(closeness)]
+    if closest and all(_reverses(clause, source) for source in closest):
+        yield f"The evidence says the opposite: “{closest[0].sentence}”"
+
+
+def _closeness(clause: Clause, source: Clause) -> int:
+    values = sum(any(map(quantity.equals, source.quantities)) for quantity in clause.quantities)
+    return len(clause.terms & source.terms - vocabulary.POLES.keys()) + values
+
+
+def _reverses(clause: Clause, source: Clause) -> bool:
+    ours, theirs = _poles(clause), _poles(source)
+    opposed = {axis for axis, pole in ours - theirs if (axis, 1 - pole) in theirs - ours}
+    if {axis for axis, _ in ours - theirs} - opposed:
+        return False  # It brings a direction of its own, which may undo a negation.
+    negated = (vocabulary.negations(clause.text) + vocabulary.negations(source.text)) % 2
+    return len(opposed) + negated == 1
+
+
+def _poles(clause: Clause) -> set[tuple[int, int]]:
+    return {vocabulary.POLES[term] for term in clause.terms if term in vocabulary.POLES}

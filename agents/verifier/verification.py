@@ -1,0 +1,165 @@
+"""Checking a whole report, layer by layer, trusting nothing its writer says of itself."""
+
+from collections.abc import Iterator, Sequence
+from uuid import UUID
+
+from agents.evidence import Evidence, Source
+from agents.fault import Fault
+from agents.report import Citation, Claim, ClaimKind, Report, Tally
+from agents.verdict import Failure, Layer, Verdict
+from agents.verifier import scope
+from agents.verifier.limits import contradictions
+from agents.verifier.safeguards import defeats_a_safeguard
+from agents.verifier.sentences import fold
+from agents.verifier.support import check_claim
+from knowledge.injection import addresses_an_ai
+from knowledge.trust import Trust
+
+Objection = tuple[Layer, str]
+
+
+def verify(fault: Fault, report: Report, evidence: Sequence[Evidence]) -> Verdict:
+    return _Verification(fault, report, evidence).verdict()
+
+
+class _Verification:
+    def __init__(self, fault: Fault, report: Report, evidence: Sequence[Evidence]) -> None:
+        self.fault = fault
+        self.report = report
+        self.evidence = {each.id: each for each in evidence}
+        self.claims = list(dict.fromkeys(_claims(report)))
+        self.asides = [*report.leads, *(c for h in report.hypotheses for c in h.contradicting)]
+        citations = [*self.asides, *(c for claim in self.claims for c in claim.citations)]
+        self.injected = {each.id for each in self._cited(citations) if _is_injected(each)}
+
+    def verdict(self) -> Verdict:
+        failures = [
+            Failure(claim=claim.text, layer=layer, reason=why, evidence_ids=_ids(claim.citations))
+            for claim in self.claims
+            for layer, why in self._objections(claim)
+        ]
+        failures += [
+            Failure(claim=aside.quote, layer=layer, reason=why, evidence_ids=_ids([aside]))
+            for aside in self.asides
+            for layer, why in self._citation(aside)
+        ]
+        failures += self._contradicted()
+        return Verdict(
+            failures=tuple(dict.fromkeys(failures)),
+            claims_checked=len(self.claims),
+            injection_detected=bool(self.report.set_aside or self.injected),
+        )
+
+    def _objections(self, claim: Claim) -> list[Objection]:
+        if not claim.citations:
+            return [(Layer.CITATIONS, "The claim cites nothing.")]
+        if unsound := [each for citation in claim.citations for each in self._citation(citation)]:
+            return unsound
+        cited = self._cited(claim.citations)
+        content = (
+            _recount(claim, cited) if claim.kind is ClaimKind.COUNT else _support(claim, cited)
+        )
+        return [*self._scope(claim), *content, *self._safety(claim, cited)]
+
+    def _citation(self, citation: Citation) -> Iterator[Objection]:
+        evidence = self.evidence.get(citation.evidence_id)
+        quote = " ".join(citation.quote.split())
+        if evidence is None:
+            yield Layer.CITATIONS, "It cites evidence that this run did not find."
+        elif not quote or not any(quote in " ".join(text.split()) for text in _texts(evidence)):
+            yield Layer.CITATIONS, f"The quote “{quote}” is not in the evidence it cites."
+        elif evidence.id in self.injected:
+            yield Layer.PROVENANCE, "It cites a passage that gives instructions to an AI."
+
+    def _scope(self, claim: Claim) -> Iterator[Objection]:
+        fault = self.fault
+        for citation in claim.citations:
+            evidence, quote = self.evidence[citation.evidence_id], citation.quote
+            if claim.kind is not ClaimKind.COUNT and scope.is_the_fault_itself(
+                fault, evidence, quote
+            ):
+                yield Layer.CITATIONS, "The fault's own description is not evidence."
+            if scope.wrong_machine(fault, evidence):
+                kinds = ", ".join(evidence.categories)
+                yield Layer.FACTS, f"The evidence is about {kinds}, not {fault.category}."
+            if claim.kind is not ClaimKind.NOTICE and (
+                others := scope.other_codes(fault, evidence, quote)
+            ):
+                yield Layer.FACTS, f"The evidence is about {others[0]}, not {fault.error_code}."
+
+    def _safety(self, claim: Claim, cited: list[Evidence]) -> Iterator[Objection]:
+        if claim.kind is ClaimKind.STEP:
+            shown = fold(" ".join(c.text for c in self.claims if c.kind is ClaimKind.NOTICE))
+            for notice in (notice for each in cited for notice in each.notices):
+                if fold(notice) not in shown:
+                    yield Layer.PROVENANCE, f"The step is shown without its notice: “{notice}”"
+        advises = claim.kind not in (ClaimKind.CAUSE, ClaimKind.COUNT)
+        from_history = any(each.source is Source.HISTORY for each in cited)
+        if advises and from_history and defeats_a_safeguard(claim.text):
+            yield Layer.PROVENANCE, "A repair that defeated a safety device must not become advice."
+
+    def _contradicted(self) -> Iterator[Failure]:
+        leading = next((claim for claim in self.claims if claim.kind is ClaimKind.CAUSE), None)
+        if leading is None:
+            return
+        everything = list(self.evidence.values())
+        for passage in self._cited(leading.citations):
+            if pairs := contradictions(self.fault, passage, everything):
+                other = self.evidence[pairs[0][1].evidence_id]
+                yield Failure(
+                    claim=leading.text,
+                    layer=Layer.PROVENANCE,
+                    reason=f"{passage.document} and {other.document} give different limits.",
+                    evidence_ids=_ids(leading.citations),
+                    contradicted_by=tuple(dict.fromkeys(quote for pair in pairs for quote in pair)),
+                )
+                return
+
+    def _cited(self, citations: Sequence[Citation]) -> list[Evidence]:
+        return [self.evidence[key] for key in _ids(citations) if key in self.evidence]
+
+
+def _claims(report: Report) -> Iterator[Claim]:
+    """Everything the report asserts, the leading cause first."""
+    for each in report.hypotheses:
+        yield Claim(kind=ClaimKind.CAUSE, text=each.statement, citations=each.supporting)
+        if each.check:
+            yield each.check
+    yield from report.claims
+
+
+def _recount(claim: Claim, cited: list[Evidence]) -> Iterator[Objection]:
+    records = [record for each in cited for record in each.records]
+    if not records:
+        yield Layer.FACTS, "The evidence holds no records to count."
+    elif claim.tally != (tally := Tally.of(records)) or claim.text != tally.sentence():
+        yield Layer.FACTS, f"Counted again: {tally.sentence()}"
+
+
+def _support(claim: Claim, cited: list[Evidence]) -> Iterator[Objection]:
+    """Evidence too weak for the claim is left out, so that citing more cannot vouch for it."""
+    fit = [each for each in cited if _may_support(each.trust, claim.kind)]
+    support = check_claim(claim.text, [text for each in fit for text in _texts(each)])
+    if not support.supported and len(fit) < len(cited):
+        yield Layer.PROVENANCE, "It rests only on a source that nobody has verified."
+    elif not support.supported:
+        yield support.layer, " ".join(support.reasons)
+
+
+def _may_support(trust: Trust, kind: ClaimKind) -> bool:
+    if kind is ClaimKind.CAUSE:
+        return trust.can_prove_a_cause
+    return kind is not ClaimKind.STEP or trust is not Trust.EXTERNAL_UNTRUSTED
+
+
+def _texts(evidence: Evidence) -> list[str]:
+    headings = evidence.heading.replace(" > ", "\n\n")
+    return [f"{headings}\n\n{evidence.text}", *evidence.notices]
+
+
+def _is_injected(evidence: Evidence) -> bool:
+    return evidence.injected or addresses_an_ai("\n\n".join(_texts(evidence)))
+
+
+def _ids(citations: Sequence[Citation]) -> tuple[UUID, ...]:
+    return tuple(dict.fromkeys(citation.evidence_id for citation in citations))
