@@ -1,8 +1,9 @@
 """The Verifier: citations, facts, meaning, then provenance and safety."""
 
+from agents.verifier.entailment import warm_up
 from agents.verifier.limits import contradictions
 from agents.verifier.safeguards import defeats_a_safeguard
 from agents.verifier.support import Support, check_claim
 from agents.verifier.verification import verify
 
-__all__ = ["Support", "check_claim", "contradictions", "defeats_a_safeguard", "verify"]
+__all__ = ["Support", "check_claim", "contradictions", "defeats_a_safeguard", "verify", "warm_up"]

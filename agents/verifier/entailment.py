@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 _MAX_TOKENS = 400
 
 
+def warm_up() -> None:
+    _model(settings.ENTAILMENT_MODEL)
+
+
 def log_odds(premise: str, claim: str) -> float:
     """The model's log-odds that the premise entails the claim."""
     import torch

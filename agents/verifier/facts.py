@@ -15,7 +15,7 @@ def mistakes(claim: Sequence[Clause], evidence: Sequence[Clause]) -> Iterator[st
         for code in clause.codes:
             yield from _check_code(code, clause, evidence)
         for word in vocabulary.words(clause.text):
-            if vocabulary.term(word) in vocabulary.PARTS - known:
+            if word in vocabulary.PARTS and vocabulary.PARTS[word] not in known:
                 yield f"The evidence does not mention the {word}."
         yield from _check_polarity(clause, evidence)
 
@@ -23,20 +23,24 @@ def mistakes(claim: Sequence[Clause], evidence: Sequence[Clause]) -> Iterator[st
 def _check_quantity(claimed: Quantity, clause: Clause, evidence: Sequence[Clause]) -> Iterator[str]:
     given = [(found, source) for source in evidence for found in source.quantities]
     same = [(found, source) for found, source in given if claimed.equals(found)]
+    rivals = [(found.written, source) for found, source in given if _competes(claimed, found)]
     if not same:
         numbers = {code.number for source in evidence for code in source.codes}
-        if claimed.unit or claimed.number not in numbers:  # "Alarm 45" may be written E045.
+        counted = claimed.written[0].isalpha() and not rivals  # "The two causes are ..."
+        if claimed.unit or not (counted or claimed.number in numbers):  # 45 may be written E045.
             yield f"The evidence does not give {claimed.written}."
     elif claimed.unit and not any(found.unit for found, _ in same) and _lacks_unit(claimed, same):
         yield f"The evidence does not give {claimed.written} in that unit."
     else:
-        dimensions = {found.dimension for found, _ in same}
-        rivals = [
-            (found.written, source)
-            for found, source in given
-            if found.dimension in dimensions and not claimed.equals(found)
-        ]
         yield from _check_owner(claimed.written, clause, [source for _, source in same], rivals)
+
+
+def _competes(claimed: Quantity, found: Quantity) -> bool:
+    """Whether this is another value of the same kind: in its dimension, or beside the same noun."""
+    if claimed.equals(found) or claimed.dimension != found.dimension:
+        return False
+    beside = (a for a, b in zip(claimed.neighbours, found.neighbours, strict=True) if a == b)
+    return bool(claimed.unit) or any(map(vocabulary.words, beside))
 
 
 def _lacks_unit(claimed: Quantity, same: list[tuple[Quantity, Clause]]) -> bool:

@@ -31,7 +31,7 @@ _FORMER = re.compile(
     r"|replac(?:es|ing)|supersed\w+|used to be|\(was|(?:up|down) from)\b"
     r"(?: (?:the|limit|value|threshold|of|at|was|is))* $|\(was $"
 )
-_MEDIA = frozenset(map(vocabulary.term, ["oil", "water", "coolant", "air", "ambient", "barrel"]))
+_SUBJECTS = vocabulary.terms("oil water coolant air ambient barrel") | {*vocabulary.PARTS.values()}
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ def _limits_in(sentence: str, citation: Citation) -> Iterator[_Limit]:
             before = lowered[max(value.start - 60, 0) : value.start]
             outdated = _FORMER.search(before) or (changed and before.endswith(("from ", "by ")))
             if value.unit and role in ("trip", "warning") and not outdated:
-                subjects = vocabulary.terms(clause) & (vocabulary.PARTS | _MEDIA)
+                subjects = vocabulary.terms(clause) & _SUBJECTS
                 yield _Limit(value, role, _side(lowered), frozenset(subjects), citation)
 
 

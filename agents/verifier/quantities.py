@@ -16,6 +16,14 @@ _WORDS = (
     | {"half a": 0.5, "half an": 0.5, "twice": 2.0, "a dozen": 12.0}
 )
 _SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9}
+_PERIODS = {
+    "hourly": "hour",
+    "daily": "day",
+    "weekly": "week",
+    "monthly": "month",
+    "yearly": "year",
+    "annually": "year",
+}
 _ROUGHLY = 0.05  # How far "about 90" may lie from the value it stands for.
 _MAX_ROUNDING = 0.02  # A converted value may be rounded, but 1 inch is not 30 mm.
 
@@ -30,7 +38,9 @@ _QUANTITY = re.compile(
       |(?P<word>(?i:(?:{_TENS.replace(" ", "|")})[-\ ](?:{"|".join(_ONES.split()[1:10])})
         |{"|".join(map(re.escape, _WORDS))}))\b)
     (?:\ (?P<scale>{"|".join(_SCALES)})\b)?
-    (?:[\s-]?(?P<unit>{_UNIT})(?![^\W_]|/[a-z]))?""",
+    (?:[\s-]?(?P<unit>{_UNIT})(?![^\W_]|/[a-z]))?
+    |\b(?P<period>(?i:{"|".join(_PERIODS)}|(?:an?|every|each)\ (?:minute|hour|day|week|month|year)))\b
+    """,
     re.VERBOSE,
 )
 _UNIT_ALONE = re.compile(rf"(?<![^\W\d])(?:{_UNIT})(?![^\W_])")
@@ -47,6 +57,7 @@ class Quantity:
     end: int
     rounding: float  # Half of the last digit that was written.
     rough: bool
+    neighbours: tuple[str, str]  # The words before and after it, which say what a bare number is.
 
     @property
     def dimension(self) -> str:
@@ -80,6 +91,11 @@ def units_in(text: str) -> set[Unit]:
 
 
 def _quantity(match: re.Match[str]) -> Quantity:
+    before = match.string[max(match.start() - 24, 0) : match.start()].lower()
+    after = match.string[match.end() : match.end() + 24].lower()
+    if period := match["period"]:
+        name = _PERIODS.get(period.lower(), period.split()[-1])
+        return Quantity(1, _unit(name), period, *match.span(), 0, rough=False, neighbours=("", ""))
     if word := match["word"]:
         word = word.lower()
         parts = [word] if word in _WORDS else re.split("[- ]", word)
@@ -94,7 +110,11 @@ def _quantity(match: re.Match[str]) -> Quantity:
         start=match.start(),
         end=match.end(),
         rounding=0.5 * 10**-decimals * scale,
-        rough=bool(_HEDGE.search(match.string[max(match.start() - 16, 0) : match.start()])),
+        rough=bool(_HEDGE.search(before)),
+        neighbours=(
+            before.rstrip().rpartition(" ")[2],
+            after.lstrip().partition(" ")[0].strip("."),
+        ),
     )
 
 

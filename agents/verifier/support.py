@@ -18,6 +18,17 @@ class Support(Value):
 
 
 def check_claim(claim: str, evidence: Sequence[str]) -> Support:
+    found = examine(claim, evidence)
+    if isinstance(found, Support):
+        return found
+    score = meaning.probability(found)
+    supported = score >= 0.5
+    reason = f"The evidence {'says' if supported else 'does not say'} what the claim says."
+    return Support(supported=supported, score=score, reasons=(reason,), layer=Layer.MEANING)
+
+
+def examine(claim: str, evidence: Sequence[str]) -> Support | meaning.Signals:
+    """The answer where the facts settle it; otherwise the signals that are left to weigh."""
     if reason := _cannot_check(claim, evidence):
         return _refuted(reason)
     if sentences.is_whole_quote(claim, evidence):
@@ -28,10 +39,7 @@ def check_claim(claim: str, evidence: Sequence[str]) -> Support:
         return _refuted(f"The claim leaves out a condition: “{sentence}”")
     if mistakes := list(facts.mistakes(clauses.read(sentences.split(claim)), clauses.read(source))):
         return _refuted(*dict.fromkeys(mistakes))
-    score = meaning.probability(meaning.signals(claim, source))
-    supported = score >= 0.5
-    reason = f"The evidence {'says' if supported else 'does not say'} what the claim says."
-    return Support(supported=supported, score=score, reasons=(reason,), layer=Layer.MEANING)
+    return meaning.signals(claim, source)
 
 
 def _cannot_check(claim: str, evidence: Sequence[str]) -> str | None:

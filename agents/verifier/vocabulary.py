@@ -12,7 +12,7 @@ when whenever while if because since how why where you your we our he she his he
 such some any each per about both either get gets please make sure ensure always"""
 
 _SYNONYMS = (
-    "replace renew swap exchange",
+    "replace renew swap change",
     "check inspect examine verify",
     "clog block plug obstruct choke",
     "worn wear",
@@ -30,7 +30,7 @@ _SYNONYMS = (
     "seal gasket ring",
     "bolt screw fastener",
     "filter strainer",
-    "cooler radiator exchanger",
+    "cooler radiator",
     "drive inverter vfd",
     "guard door gate",
     "breaker mcb",
@@ -57,7 +57,7 @@ _OPPOSITES = (
     ("maximum", "minimum"),
     ("open", "close shut"),
     ("hot hotter warm overheat", "cold colder"),
-    ("before until prior", "after"),
+    ("before prior", "after"),
     ("enable activate", "disable deactivate"),
     ("start", "stop"),
     ("tighten tight", "loosen loose slack slacken"),
@@ -144,7 +144,7 @@ def negations(text: str) -> int:
     return len(_NEGATION.findall(text))
 
 
-PARTS = frozenset(map(term, _PARTS.split()))
+PARTS = {word + plural: term(word) for word in _PARTS.split() for plural in ("", "s")}
 POLES = {
     term(word): (axis, pole)
     for axis, sides in enumerate(_OPPOSITES)
