@@ -1,10 +1,17 @@
 """A report is data: pages, Markdown and the API are renderings of it."""
 
+from collections.abc import Sequence
 from datetime import date
 from enum import StrEnum
+from typing import Self
 from uuid import UUID
 
+from django.utils.text import get_text_list
+
+from agents.evidence import Record
 from agents.values import Value
+
+MACHINES_NAMED = 5
 
 
 class Citation(Value):
@@ -27,6 +34,21 @@ class Tally(Value):
     times: int
     machines: tuple[str, ...]  # Sorted.
     latest: date | None
+
+    @classmethod
+    def of(cls, records: Sequence[Record]) -> Self:
+        return cls(
+            times=len(records),
+            machines=tuple(sorted({record.machine for record in records})),
+            latest=max((record.day for record in records if record.day), default=None),
+        )
+
+    def sentence(self) -> str:
+        times = {1: "once", 2: "twice"}.get(self.times, f"{self.times} times")
+        shown, others = self.machines[:MACHINES_NAMED], len(self.machines) - MACHINES_NAMED
+        where = get_text_list([*shown, f"{others} more"] if others > 0 else [*shown], "and")
+        when = f", last on {self.latest.day} {self.latest:%B %Y}" if self.latest else ""
+        return f"Recorded {times} before on {where}{when}."
 
 
 class Claim(Value):

@@ -1,0 +1,115 @@
+"""Real PostgreSQL under the application's own role, two tenants, and a client for each role."""
+
+from functools import partial
+
+import psycopg
+import pytest
+from django.apps import apps
+from django.conf import settings as django_settings
+from django.db import connections
+from django.test import Client
+from django_q.signing import SignedPackage
+from hypothesis import settings as hypothesis_settings
+
+from traceflow.accounts.actors import Actor
+from traceflow.accounts.models import ApiToken, Membership, Tenant, User
+from traceflow.core.jobs.running import perform
+from traceflow.core.tenancy import tenant_scope
+from traceflow.site import database
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+def as_owner(statement, dbname=None):
+    owner = django_settings.DATABASES["owner"]
+    address = {"host": owner["HOST"], "port": owner["PORT"], "user": owner["USER"]}
+    with psycopg.connect(**address, dbname=dbname or owner["NAME"], autocommit=True) as connection:
+        connection.execute(statement)
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_test_environment, django_db_blocker):
+    name = django_settings.DATABASES["default"]["NAME"]
+    with database.embedded().running():
+        as_owner(f"DROP DATABASE IF EXISTS {name}", "postgres")
+        as_owner(f"CREATE DATABASE {name}", "postgres")
+        with django_db_blocker.unblock():
+            database.bring_up_to_date()
+        yield
+        connections.close_all()
+        as_owner(f"DROP DATABASE {name} WITH (FORCE)", "postgres")
+
+
+@pytest.fixture
+def committed(django_db_setup, django_db_blocker):
+    """For tests with threads: rows are really committed. Name it before `tenant`."""
+    with django_db_blocker.unblock():
+        yield
+        as_owner("TRUNCATE accounts_tenant, accounts_user, django_q_ormq, core_worker CASCADE")
+
+
+@pytest.fixture(autouse=True)
+def media_root(settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path / "files"
+
+
+@pytest.fixture
+def tenant(request):
+    """The tenant that a test works in; it is active for the whole test."""
+    if "committed" not in request.fixturenames:
+        request.getfixturevalue("db")
+    tenant = Tenant.objects.create(slug="north", name="North plant")
+    with tenant_scope(tenant.pk):
+        yield tenant
+
+
+@pytest.fixture
+def other_tenant(tenant):
+    return Tenant.objects.create(slug="south", name="South plant")
+
+
+@pytest.fixture
+def actor(tenant):
+    return Actor.for_operator(tenant, "tester")
+
+
+@pytest.fixture
+def member(tenant):
+    """member("viewer") is a browser logged in with that role; its person is `.user`."""
+
+    def log_in(role="admin", tenant=tenant):
+        client = Client()
+        client.user, new = User.objects.get_or_create(username=f"{tenant.slug}-{role}")
+        if new:
+            Membership.objects.create(tenant=tenant, user=client.user, role=role)
+        client.force_login(client.user, "django.contrib.auth.backends.ModelBackend")
+        return client
+
+    return log_in
+
+
+@pytest.fixture
+def api(tenant):
+    """api("viewer") holds a token with that role. Its `post_json` sends JSON."""
+
+    def connect(role="admin", tenant=tenant):
+        secret = ApiToken(tenant=tenant, role=role, name=role).issue()
+        client = Client(headers={"Authorization": f"Bearer {secret}"})
+        client.post_json = partial(client.post, content_type="application/json")
+        return client
+
+    return connect
+
+
+def run_queued_jobs():
+    """Does in this process what the workers would."""
+    queue = apps.get_model("django_q.OrmQ").objects
+    while row := queue.order_by("pk").first():
+        row.delete()
+        perform(*SignedPackage.loads(row.payload)["args"])
+
+
+@pytest.fixture
+def work(tenant):
+    return run_queued_jobs

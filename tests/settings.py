@@ -1,0 +1,16 @@
+"""The product's own settings, in a data folder that is kept between runs to make them quick."""
+
+import os
+import tempfile
+from pathlib import Path
+
+for name in [name for name in os.environ if name.startswith(("DATABASE_", "LLM_"))]:
+    del os.environ[name]
+os.environ["DATABASE_URL"] = ""  # Set, so that a developer's .env cannot supply one.
+os.environ["TRACEFLOW_HOME"] = str(Path(tempfile.gettempdir(), f"traceflow-tests-{os.geteuid()}"))
+
+from traceflow.site.settings import *  # noqa: E402, F403
+from traceflow.site.settings import DATABASES  # noqa: E402
+
+for role in DATABASES.values():
+    role["NAME"] = f"test_{os.getpid()}"

@@ -1,0 +1,3 @@
+from traceflow.site.cli import main
+
+main()

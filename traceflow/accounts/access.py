@@ -1,0 +1,62 @@
+"""Guards for pages and API operations."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import render
+from django.utils.cache import add_never_cache_headers
+from django_htmx.http import HttpResponseClientRefresh
+from ninja.security import HttpBearer
+
+from traceflow.accounts.actors import Actor, actor_of
+from traceflow.accounts.roles import Role
+
+View = Callable[..., HttpResponseBase]
+
+
+def requires(role: Role) -> Callable[[View], View]:
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+            if actor := actor_of(request):
+                actor.require(role)
+                response = view(request, **arguments)
+                add_never_cache_headers(response)  # Plant computers are shared.
+                return response
+            if "HX-Request" in request.headers:  # A redirect would land inside the fragment.
+                return HttpResponseClientRefresh()
+            if request.user.is_authenticated:
+                return render(request, "accounts/no_tenant.html", status=403)
+            return redirect_to_login(request.get_full_path())
+
+        return guarded
+
+    return decorate
+
+
+class TokenAuth(HttpBearer):
+    def __init__(self, role: Role) -> None:
+        super().__init__()
+        self.role = role
+
+    def authenticate(self, request: HttpRequest, token: str) -> Actor | None:
+        if actor := actor_of(request):
+            actor.require(self.role)
+            if any(slug and slug != actor.tenant.slug for slug in _tenants_named(request)):
+                raise PermissionDenied("This token belongs to another tenant than tenant_id names.")
+        return actor
+
+
+def _tenants_named(request: HttpRequest) -> Iterator[object]:
+    yield from request.GET.getlist("tenant_id")
+    if request.content_type == "multipart/form-data":
+        yield from request.POST.getlist("tenant_id")
+        return
+    with suppress(ValueError, AttributeError, RecursionError):  # The schema will refuse it.
+        yield json.loads(request.body).get("tenant_id")

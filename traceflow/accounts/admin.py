@@ -1,0 +1,116 @@
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
+from django.db.models import QuerySet
+from django.db.models.functions import Now
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+
+from traceflow.accounts.admin_site import Row, TenantModelAdmin, is_tenant_admin, site
+from traceflow.accounts.forms import NewMembershipForm
+from traceflow.accounts.models import ApiToken, Membership, Tenant, User
+from traceflow.accounts.roles import Role
+from traceflow.core.tenancy import current_tenant_id, tenant_scope
+
+
+class OperatorAdmin(TenantModelAdmin[Row]):
+    def allows(self, request: HttpRequest) -> bool:
+        return request.user.is_superuser
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        # Listing all that goes with them would show the operator a tenant's data.
+        return [f"{obj}, with everything that belongs to it" for obj in objs], {}, set(), []
+
+
+@admin.register(User, site=site)
+class UserAdmin(OperatorAdmin[User], DjangoUserAdmin[User]):
+    list_display = ["username", "email", "is_active", "is_superuser"]
+    list_filter = ["is_active", "is_superuser"]
+    fieldsets = [
+        (None, {"fields": ["username", "password", "first_name", "last_name", "email"]}),
+        ("Access", {"fields": ["is_active", "is_superuser"]}),
+    ]
+
+
+@admin.register(Tenant, site=site)
+class TenantAdmin(OperatorAdmin[Tenant]):
+    list_display = ["name", "slug"]
+    search_fields = ["name", "slug"]
+    prepopulated_fields = {"slug": ["name"]}
+    actions = None  # Tenants are deleted one at a time, each in its own scope.
+
+    def save_model(self, request: Any, obj: Tenant, form: Any, change: bool) -> None:
+        obj.save()
+        if not change:
+            obj.admit(request.user, Role.ADMIN)
+
+    def delete_model(self, request: HttpRequest, obj: Tenant) -> None:
+        with tenant_scope(obj.pk):
+            obj.delete()
+
+
+class AccessAdmin(TenantModelAdmin[Row]):
+    """The operator sees every tenant's rows; a tenant's admin sees, and makes, only its own."""
+
+    def allows(self, request: HttpRequest) -> bool:
+        return request.user.is_superuser or is_tenant_admin(request)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Row]:
+        rows = super().get_queryset(request)
+        return rows if request.user.is_superuser else rows.filter(tenant=current_tenant_id())
+
+    def get_fields(self, request: HttpRequest, obj: Row | None = None) -> Any:
+        own = list(super().get_fields(request, obj))
+        return ["tenant", *own] if request.user.is_superuser else own
+
+    def save_form(self, request: HttpRequest, form: Any, change: bool) -> Row:
+        if not request.user.is_superuser:
+            form.instance.tenant_id = current_tenant_id()
+        return super().save_form(request, form, change)
+
+
+@admin.register(Membership, site=site)
+class MembershipAdmin(AccessAdmin[Membership]):
+    list_display = ["user", "role", "tenant"]
+    list_filter = ["role"]
+    search_fields = ["user__username"]
+    fields = ["user", "role"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Membership | None = None) -> list[str]:
+        return ["tenant", "user"] if obj else []
+
+    def get_form(
+        self, request: HttpRequest, obj: Membership | None = None, change: bool = False, **kw: Any
+    ) -> Any:
+        return super().get_form(
+            request, obj, change, **kw, form=self.form if obj else NewMembershipForm
+        )
+
+
+@admin.register(ApiToken, site=site)
+class ApiTokenAdmin(AccessAdmin[ApiToken]):
+    list_display = ["name", "prefix", "role", "tenant", "created_at", "revoked_at"]
+    fields = ["name", "role"]
+    actions = ["revoke"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: ApiToken | None = None) -> list[str]:
+        return ["tenant"] if obj else []
+
+    def save_model(self, request: HttpRequest, obj: ApiToken, form: Any, change: bool) -> None:
+        if change:
+            obj.save(update_fields=form.changed_data)
+        else:
+            obj.issue()
+
+    def response_add(
+        self, request: HttpRequest, obj: ApiToken, post_url_continue: str | None = None
+    ) -> HttpResponse:
+        # Shown in this reply alone: a flash message would put the secret in a cookie.
+        context = site.each_context(request) | {"title": obj.name, "secret": obj.secret}
+        return TemplateResponse(request, "admin/new_token.html", context)
+
+    @admin.action(description="Revoke selected API tokens", permissions=["change"])
+    def revoke(self, request: HttpRequest, tokens: QuerySet[ApiToken]) -> None:
+        revoked = tokens.filter(revoked_at=None).update(revoked_at=Now())
+        self.message_user(request, f"Tokens revoked: {revoked}.")

@@ -1,0 +1,47 @@
+"""The one door through which a command enters its tenant."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management import BaseCommand, CommandError, CommandParser
+
+from traceflow.accounts.actors import Actor
+from traceflow.accounts.models import Tenant
+from traceflow.core.errors import Conflict
+from traceflow.core.tenancy import tenant_scope
+
+
+def find_tenant(slug: str) -> Tenant:
+    try:
+        return Tenant.objects.get(slug=slug.lower())
+    except Tenant.DoesNotExist:
+        message = f"There is no tenant {slug!r}: make it with `traceflow create_tenant {slug}`."
+        raise CommandError(message) from None
+
+
+class Command(BaseCommand):
+    """Words a refusal as one sentence, not a traceback."""
+
+    requires_system_checks = []  # They import every page and cost a command most of its time.
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            return super().execute(*args, **options)
+        except ValidationError as refusal:
+            raise CommandError(" ".join(refusal.messages)) from None
+        except Conflict as refusal:
+            raise CommandError(refusal) from None
+
+
+class TenantCommand(Command):
+    actor: Actor
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        parser.add_argument("--tenant", required=True, metavar="SLUG")
+        return parser
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        self.actor = Actor.for_operator(find_tenant(options["tenant"]))
+        with tenant_scope(self.actor.tenant.pk):
+            return super().execute(*args, **options)

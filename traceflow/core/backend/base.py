@@ -1,0 +1,38 @@
+"""PostgreSQL, told the active tenant before any statement that could read another's rows."""
+
+from typing import Any
+
+from django.db.backends.postgresql import base
+from psycopg.pq import TransactionStatus
+
+from traceflow.core.tenancy import active_tenant
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    # What the server's setting holds. A pooled connection may have served another tenant, and
+    # a rollback reverts the setting, so after either it is unknown and is sent again.
+    announced_tenant: str | None = None
+
+    def create_cursor(self, name: str | None = None) -> Any:
+        tenant = str(active_tenant.get() or "")
+        aborted = self.connection.info.transaction_status == TransactionStatus.INERROR
+        if tenant != self.announced_tenant and not aborted:
+            self.connection.execute("SELECT set_config('traceflow.tenant', %s, false)", [tenant])
+            self.announced_tenant = tenant
+        return super().create_cursor(name)
+
+    def connect(self) -> None:
+        self.announced_tenant = None
+        super().connect()
+
+    def commit(self) -> None:
+        self.announced_tenant = None  # Committing an aborted transaction rolls it back.
+        super().commit()
+
+    def rollback(self) -> None:
+        self.announced_tenant = None
+        super().rollback()
+
+    def savepoint_rollback(self, sid: str) -> None:
+        super().savepoint_rollback(sid)
+        self.announced_tenant = None

@@ -1,0 +1,14 @@
+"""Refusals that every interface words the same way. Bad input is Django's ValidationError."""
+
+from django.core.exceptions import ImproperlyConfigured
+
+
+class Conflict(Exception):
+    """The request lost a race, or clashes with what is already stored."""
+
+
+def explain(error: Exception) -> str:
+    """What a user may be told of an unexpected error, whose own text could hold anything."""
+    if isinstance(error, ImproperlyConfigured):
+        return str(error)
+    return f"An unexpected {type(error).__name__} stopped it. The server's log has the details."

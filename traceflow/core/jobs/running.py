@@ -1,0 +1,89 @@
+"""Handing a job to a worker, and doing it exactly once under a lease."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from uuid import UUID, uuid4
+
+from django.apps import apps
+from django.conf import settings
+from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db.models import F, Q
+from django.db.models.functions import Now
+from django.utils.module_loading import import_string
+from django_q.exceptions import TimeoutException
+from django_q.tasks import async_task
+
+from traceflow.core.errors import explain
+from traceflow.core.jobs.broker import Broker
+from traceflow.core.models.jobs import LEASE, Job, LeaseLost, Worker
+from traceflow.core.tenancy import tenant_scope
+
+logger = logging.getLogger(__name__)
+UNCLAIMED = Q(finished_at=None) & (Q(lease=None) | Q(lease_until__lt=Now()))
+
+
+@transaction.atomic(savepoint=False)
+def submit(job: Job) -> None:
+    """Queues a job in the caller's transaction, so it is queued if and only if it is stored."""
+    async_task(perform, job._meta.label, job.tenant_id, job.pk, broker=Broker(job.queue.value))
+
+
+def wait_for(job: Job) -> None:
+    """Returns once the job has finished, doing it in this process when no worker is running."""
+    while not job.finished_at:
+        if not Worker.objects.alive().filter(queue=job.queue).exists():
+            perform(job._meta.label, job.tenant_id, job.pk)
+        job.refresh_from_db()
+        if not job.finished_at:
+            time.sleep(0.03)
+
+
+def perform(model_label: str, tenant_id: int, job_id: UUID) -> None:
+    """The one door through which background work enters its tenant."""
+    jobs = apps.get_model(model_label).objects.filter(pk=job_id)
+    lease = uuid4()
+    with tenant_scope(tenant_id), suppress(LeaseLost):
+        # The attempt is counted first, because one that kills its worker cannot report back.
+        jobs.filter(UNCLAIMED).update(
+            lease=lease, lease_until=Now() + LEASE, attempts=F("attempts") + 1
+        )
+        if job := jobs.filter(lease=lease).first():
+            with _renewing(job):
+                _attempt(job)
+
+
+def _attempt(job: Job) -> None:
+    if job.attempts > settings.MAX_JOB_ATTEMPTS:
+        job.fail(f"It stopped its worker {settings.MAX_JOB_ATTEMPTS} times and was given up.")
+        return
+    try:
+        import_string(job.handler)(job)
+    except (LeaseLost, OperationalError, InterfaceError):
+        raise  # Not this job's fault: its lease will lapse and it will be tried again.
+    except TimeoutException:
+        job.fail("It ran past the time limit and was stopped.")
+        raise
+    except Exception as error:
+        logger.exception("%s %s failed.", job._meta.label, job.pk)
+        job.fail(explain(error))
+
+
+@contextmanager
+def _renewing(job: Job) -> Iterator[None]:
+    done = threading.Event()
+    held = type(job).objects.filter(pk=job.pk, lease=job.lease)
+
+    def renew() -> None:
+        while not done.wait(LEASE.total_seconds() / 5):
+            with tenant_scope(job.tenant_id), suppress(OperationalError, InterfaceError):
+                held.filter(finished_at=None).update(lease_until=Now() + LEASE)
+            connection.close()
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

@@ -1,0 +1,72 @@
+"""Background work. The queue may drop or repeat a task, so a job's own row is the truth."""
+
+from datetime import timedelta
+from typing import Any, ClassVar
+from uuid import uuid4
+
+from django.db import models
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from traceflow.core.models.owned import TenantOwned
+
+LEASE = timedelta(seconds=15)
+
+
+class Queue(models.TextChoices):
+    DIAGNOSIS = "diagnosis"
+    INGESTION = "ingestion"
+
+
+class LeaseLost(Exception):
+    """The job was cancelled, deleted or handed to another worker."""
+
+
+class Job(TenantOwned):
+    queue: ClassVar[Queue]
+    handler: ClassVar[str]  # Dotted path of the function that does the work and calls finish().
+    failed_status: ClassVar[str]
+
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    finished_at = models.DateTimeField(null=True, editable=False)
+    error = models.TextField(blank=True, editable=False)
+    attempts = models.PositiveSmallIntegerField(default=0, editable=False)
+    lease = models.UUIDField(null=True, editable=False)
+    lease_until = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        abstract = True
+        indexes = [
+            models.Index(
+                fields=["tenant"], condition=models.Q(finished_at=None), name="%(class)s_open"
+            )
+        ]
+
+    def advance(self, **fields: Any) -> None:
+        """Stores progress. Call it in the transaction that stores the work it stands for."""
+        if not type(self).objects.filter(pk=self.pk, lease=self.lease).update(**fields):
+            raise LeaseLost
+        for name, value in fields.items():
+            setattr(self, name, value)
+
+    def finish(self, **fields: Any) -> None:
+        self.advance(finished_at=timezone.now(), lease=None, lease_until=None, **fields)
+
+    def fail(self, reason: str) -> None:
+        self.finish(status=self.failed_status, error=reason)
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def alive(self) -> "WorkerQuerySet":
+        return self.filter(seen_at__gt=Now() - LEASE)
+
+
+class Worker(models.Model):
+    """The heartbeat of a worker whose models are loaded."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    queue = models.CharField(choices=Queue)
+    seen_at = models.DateTimeField()
+
+    objects = WorkerQuerySet.as_manager()

@@ -1,0 +1,38 @@
+from typing import Any, ClassVar, Self, TypeVar
+
+from django.db import models
+
+from traceflow.core.tenancy import current_tenant_id
+
+Row = TypeVar("Row", bound=models.Model)
+
+
+class CurrentTenant(models.Expression):
+    """Read when the query runs, so that forms and admins can build querysets at import."""
+
+    output_field: "models.BigIntegerField[int, int]" = models.BigIntegerField()
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[int]]:
+        return "%s", (current_tenant_id(),)
+
+
+class TenantManager(models.Manager[Row]):
+    def get_queryset(self) -> models.QuerySet[Row]:
+        return super().get_queryset().filter(tenant_id=CurrentTenant())
+
+
+class TenantOwned(models.Model):
+    """A row that only its tenant sees. Migrating puts row-level security on every subclass."""
+
+    tenant = models.ForeignKey(
+        "accounts.Tenant",
+        models.CASCADE,
+        default=current_tenant_id,
+        editable=False,
+        related_name="+",
+    )
+
+    objects: ClassVar[TenantManager[Self]] = TenantManager()
+
+    class Meta:
+        abstract = True

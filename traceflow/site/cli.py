@@ -1,0 +1,56 @@
+"""The `traceflow` command: Django's own, with the database started around it."""
+
+import os
+import signal
+import sys
+from contextlib import ExitStack
+
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+
+from traceflow.site import supervisor
+
+NEED_NO_DATABASE = {"check", "check_claims", "fetch_models"}
+NEED_NO_SCHEMA = {"makemigrations", "migrate", "showmigrations", "sqlmigrate"}
+OUR_APPS = ("traceflow.", "knowledge", "incidents", "evaluation")
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "traceflow.site.settings"
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Unwind, and stop what we started.
+    try:
+        _run(sys.argv[1:])
+    except ImproperlyConfigured as problem:
+        sys.exit(str(problem))
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _run(arguments: list[str]) -> None:
+    name = arguments[0] if arguments else "--help"
+    if name == "serve":
+        os.environ.setdefault("TRACEFLOW_POOL_SIZE", "16")
+    django.setup()
+    from traceflow.site import database
+
+    if name in {"-h", "--help"}:
+        print(_overview())
+        return
+    with ExitStack() as stack:
+        if supervisor.is_supervised():
+            supervisor.end_with_supervisor()
+        elif name in get_commands().keys() - NEED_NO_DATABASE and not {"-h", "--help"} & {
+            *arguments
+        }:
+            stack.enter_context(database.reachable())
+            if name not in NEED_NO_SCHEMA:
+                database.bring_up_to_date()
+        execute_from_command_line(["traceflow", *arguments])
+
+
+def _overview() -> str:
+    ours = {name: app for name, app in sorted(get_commands().items()) if app.startswith(OUR_APPS)}
+    lines = [f"  {name:16}{load_command_class(app, name).help}" for name, app in ours.items()]
+    footer = "`traceflow COMMAND --help` gives its options; `traceflow help` lists Django's too."
+    return "\n".join(["usage: traceflow COMMAND [options]", "", *lines, "", footer])

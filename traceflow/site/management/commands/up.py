@@ -1,0 +1,88 @@
+import secrets
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+from django.db import transaction
+
+from traceflow.accounts import commands
+from traceflow.accounts.models import Tenant, User
+from traceflow.accounts.roles import Role
+from traceflow.core.models import Queue
+from traceflow.site import database, demo, readiness, warm_up
+from traceflow.site.supervisor import Supervisor
+
+OPERATOR = "admin"
+
+
+class Command(commands.Command):
+    help = "Starts the database, the web server and the workers."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="default: this machine only")
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--no-demo", action="store_true", help="leave the demo plant out")
+
+    def handle(self, host: str, port: int, no_demo: bool, **options: Any) -> None:
+        self.require_free_port(host, port)
+        self.require_models()
+        first_start = not User.objects.filter(is_superuser=True).exists()
+        serve = ("serve", "--host", host, "--port", str(port))
+        work = [("work", queue) for queue in Queue.values]
+        self.say("Starting the web server and the workers...")
+        with suppress(KeyboardInterrupt), Supervisor([serve, *work]) as supervisor:
+            if first_start and no_demo:
+                self.create_operator()
+            self.wait_until_ready(supervisor)
+            if first_start and not no_demo:
+                self.say("Loading the demo plant...")
+                demo.load()
+                self.create_operator()
+            self.say(f"TraceFlow is running at http://{host}:{port}/ (Ctrl-C stops it).")
+            if not first_start:
+                self.say(f"A lost password is reset with `traceflow changepassword {OPERATOR}`.")
+            self.keep_running(supervisor)
+
+    def require_free_port(self, host: str, port: int) -> None:
+        try:
+            socket.create_server((host, port)).close()
+        except (OSError, OverflowError):
+            message = f"Port {port} on {host} is in use or not allowed: choose another with --port."
+            raise CommandError(message) from None
+
+    def require_models(self) -> None:
+        if not warm_up.models_on_disk():
+            self.say("Downloading the models (first start only)...")
+            # In a process of its own, so that this one never holds them in memory.
+            if subprocess.run([sys.executable, "-P", "-m", "traceflow", "fetch_models"]).returncode:
+                sys.exit(1)
+
+    def wait_until_ready(self, supervisor: Supervisor) -> None:
+        while readiness.missing_workers():
+            for command in supervisor.stopped():
+                raise CommandError(f"`{' '.join(command)}` could not start: see the lines above.")
+            time.sleep(0.2)
+
+    @transaction.atomic
+    def create_operator(self) -> None:
+        password = secrets.token_urlsafe(12)
+        operator = User.objects.create_superuser(OPERATOR, password=password)
+        for tenant in Tenant.objects.order_by("pk"):
+            tenant.admit(operator, Role.ADMIN)
+        self.say(f"Log in as {OPERATOR} with the password {password} (shown only this once).")
+
+    def keep_running(self, supervisor: Supervisor) -> None:
+        server = database.embedded()
+        while True:
+            time.sleep(1)
+            if server:
+                server.start()
+            supervisor.restart_stopped()
+
+    def say(self, line: str) -> None:
+        self.stdout.write(line)
+        self.stdout.flush()

@@ -1,0 +1,16 @@
+from django.urls import include, path
+
+from traceflow.accounts.admin_site import site
+from traceflow.site import errors
+from traceflow.site.api import api
+
+urlpatterns = [
+    path("", include("traceflow.accounts.urls")),
+    path("admin/", site.urls),
+    path("api/v1/", api.urls),
+]
+
+handler400 = errors.bad_request
+handler403 = errors.forbidden
+handler404 = errors.not_found
+handler500 = errors.server_error

@@ -1,0 +1,88 @@
+"""One django-q2 cluster, with the heartbeat and the sweeper that go with it."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import time
+from contextlib import suppress
+from typing import Any
+from uuid import uuid4
+
+import psutil
+from django.conf import settings
+from django.db import Error, connection, connections
+from django.db.models.functions import Now
+from django_q.cluster import Cluster
+from django_q.signals import post_spawn
+
+from traceflow.core.jobs.broker import Broker
+from traceflow.core.jobs.sweeper import sweep
+from traceflow.core.models import Queue, Worker
+from traceflow.site import warm_up
+
+logger = logging.getLogger(__name__)
+BEAT_SECONDS = 2
+STOP_SECONDS = 3
+INGESTION_NICENESS = 15
+
+
+class WorkerCluster:
+    def __init__(self, queue: Queue) -> None:
+        self.queue = queue
+        self.heartbeat = Worker(id=uuid4(), queue=queue, seen_at=Now())
+        self.workers_spawned = multiprocessing.Value("i", 0)
+        self.warm = multiprocessing.Event()
+
+    def run(self) -> None:
+        """Returns if the worker dies, for whoever started this to start it again.
+
+        A worker killed while it waits keeps django-q2's task queue locked, so the replacement
+        that the cluster spawns for it could hang.
+        """
+        cluster = self._start()
+        try:
+            while self.workers_spawned.value <= 1 and cluster.sentinel.is_alive():
+                if self.warm.wait(BEAT_SECONDS):
+                    self._beat()
+                    time.sleep(BEAT_SECONDS)
+        finally:
+            self._stop(cluster)
+
+    def _start(self) -> Cluster:
+        if self.queue == Queue.INGESTION:
+            os.nice(INGESTION_NICENESS)
+        else:
+            warm_up.use_one_thread()
+        post_spawn.connect(self._prepare_worker)
+        cluster = Cluster(Broker(self.queue.value))
+        cluster.timeout = settings.JOB_TIMEOUT_SECONDS[self.queue]
+        connections.close_all()  # The forked processes must not share a socket.
+        cluster.start()
+        for stop in (signal.SIGINT, signal.SIGTERM):  # Its own handlers wait without a deadline.
+            signal.signal(stop, signal.default_int_handler)
+        return cluster
+
+    def _prepare_worker(self, **kwargs: Any) -> None:
+        self.workers_spawned.value += 1
+        warm_up.load_models()  # After the fork: forking a process that has run torch can hang.
+        self.warm.set()
+
+    def _beat(self) -> None:
+        try:
+            self.heartbeat.seen_at = Now()
+            self.heartbeat.save()
+            sweep(self.queue)
+        except Error:
+            logger.warning("The %s worker is waiting for the database.", self.queue)
+            connection.close()
+
+    def _stop(self, cluster: Cluster) -> None:
+        processes = psutil.Process().children(recursive=True)
+        with suppress(Error):
+            self.heartbeat.delete()
+        cluster.stop_event.set()
+        cluster.sentinel.join(STOP_SECONDS)
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
