@@ -1,4 +1,4 @@
-"""Turns an uploaded file into pages of blocks. Readers touch nothing but the file they are given."""
+"""Turns an uploaded file into pages of blocks. Readers touch no file but that one."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,6 +17,8 @@ READERS = {
     "delimited": (".csv", ".tsv"),
     "records": (".yaml", ".yml"),
     "html": (".html", ".htm", ".xhtml"),
+    "word": (".docx",),
+    "workbook": (".xlsx", ".xlsm"),
 }
 _MODULES = {suffix: module for module, suffixes in READERS.items() for suffix in suffixes}
 SUFFIXES = frozenset(_MODULES)

@@ -1,5 +1,8 @@
 """Word and Excel files are ZIP archives, which can unpack to far more than they weigh."""
 
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -14,15 +17,17 @@ def damaged(program: str) -> Unreadable:
     )
 
 
-def open_archive(path: Path, program: str) -> ZipFile:
-    try:
-        archive = ZipFile(path)
-    except (BadZipFile, NotImplementedError, ValueError) as error:
-        raise damaged(program) from error
-    if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
-        archive.close()
-        raise Unreadable(
-            f"The file unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6:,} MB. "
-            "Split it into smaller files."
-        )
-    return archive
+@contextmanager
+def open_archive(path: Path, program: str) -> Iterator[ZipFile]:
+    with path.open("rb") as file:
+        try:
+            with ZipFile(file) as archive:
+                if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
+                    raise Unreadable(
+                        "The file unpacks to more than the limit of "
+                        f"{MAX_UNPACKED_BYTES // 10**6:,} MB. Split it into smaller files."
+                    )
+                yield archive
+        # zipfile raises any of these, depending on which bytes are broken.
+        except (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error) as error:
+            raise damaged(program) from error

@@ -13,14 +13,18 @@ _MARKUP = re.compile(
           | \b(?:indexterm|anchor|image|icon):[^\s\[]{0,300}\[[^\]]{0,300}\] )
       | (?<!\()\(\( (?P<term>\w[\w\ -]{0,100}) \)\)(?!\))
       | <<(?P<id>[\w:\#./-][^,<>]{0,200}) (?:,(?P<wording>.{0,300}?))? >>
-      | \b(?P<macro>link:|xref:|mailto:|https?://|kbd:|btn:|menu:|footnote:|pass:|stem:|latexmath:)
+      | (?P<macro>link:|xref:|mailto:|https?://|kbd:|btn:|menu:|footnote:|pass:|stem:|latexmath:)
           (?P<target>[^\s\[\]]{0,500}) \[(?P<label>[^\]]{0,1000})\]
       | \{(?P<attribute>[\w-]{1,50})\}
+      | \^(?P<raised>[\w+-]{1,20})\^
+      | ~(?P<lowered>\w{1,20})~
       | (?P<entity>&\#?\w{1,8};)
       | (?P<line_break>[ ]\+$)
-      | (?<![\w\\]) (?P<verbatim>\+\+\+|\+\+|\+|`) (?P<literal>[^\s+`](?:.{0,300}?\S)??) (?P=verbatim) (?!\w)
+      | (?<![\w\\]) (?P<verbatim>\+\+\+|\+\+|\+|`)
+          (?P<literal>[^\s+`](?:.{0,300}?\S)??) (?P=verbatim) (?!\w)
       | (?<!\\) (?P<double>\*\*|__|\#\#) (?P<strong>[^\s*_\#].{0,1000}?) (?P=double)
-      | (?<![\w\\]) (?:\[[\w.\ -]{1,30}\](?=\#))? (?P<mark>[*_\#]) (?P<marked>[^\s<](?:.{0,1000}?\S)??) (?P=mark) (?![\w<])
+      | (?<![\w\\]) (?:\[[\w.\ -]{1,30}\](?=\#))? (?P<mark>[*_\#])
+          (?P<marked>[^\s<](?:.{0,1000}?\S)??) (?P=mark) (?![\w<])
       | (?P<special>[<>&])""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
@@ -42,8 +46,10 @@ def inline_html(text: str, attributes: Mapping[str, str]) -> str:
                     found["attribute"], BUILT_IN.get(found["attribute"], found[0])
                 )
                 return escape(value if len(value) <= LONGEST_ATTRIBUTE else found[0])
-            case "literal" | "special" | "entity":
+            case "literal" | "special" | "entity" | "lowered":
                 return escape(unescape(found[found.lastgroup]))
+            case "raised":
+                return f"<sup>{found['raised']}</sup>"
             case "line_break":
                 return "<br>"
         return ""

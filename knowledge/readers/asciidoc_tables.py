@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, repeat
 
 from knowledge.readers.spans import Span, check_merged
 
@@ -20,10 +21,10 @@ def table_html(fence: str, lines: Sequence[str], options: str, render: Callable[
         rows = [[Span(text) for text in row] for row in csv.reader(lines) if row]
     else:
         rows = list(_rows(list(_cells("\n".join(lines))), _width(lines, options)))
-    headed = bool(re.search(r"(?<!no)header", options))
+    tags = chain(["th" if re.search(r"(?<!no)header", options) else "td"], repeat("td"))
     return "".join(
-        f"<tr>{''.join(_cell_html(cell, 'th' if headed and not index else 'td', render) for cell in row)}</tr>"
-        for index, row in enumerate(rows)
+        f"<tr>{''.join(_cell_html(cell, tag, render) for cell in row)}</tr>"
+        for tag, row in zip(tags, rows, strict=False)
     )
 
 
@@ -55,7 +56,7 @@ def _width(lines: Sequence[str], options: str) -> int:
     if re.fullmatch(r"\d{1,4}", columns):
         return int(columns)
     repeats = (re.match(r"\s*(\d{1,4})\*", column) for column in re.split("[,;]", columns))
-    return sum(int(repeat[1]) if repeat else 1 for repeat in repeats)
+    return sum(int(times[1]) if times else 1 for times in repeats)
 
 
 def _rows(cells: Sequence[Span], width: int) -> Iterator[list[Span]]:

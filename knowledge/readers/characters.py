@@ -3,9 +3,15 @@
 import re
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from knowledge.readers.blocks import Unreadable
+
+# What editors and spreadsheets save in. Rarer encodings would be chosen by mistake for short files.
+ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp932", "cp949", "gb18030"),
+)
 
 # Terminal colours, control characters, lone surrogates, and marks that only steer the typesetting.
 _UNPRINTABLE = re.compile(
@@ -16,10 +22,13 @@ _LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 
 def read_text(path: Path) -> str:
     """The file's text, whatever its encoding, with "\\n" line ends."""
-    match = from_bytes(path.read_bytes()).best()
-    if match is None:
+    data = path.read_bytes()
+    # Logs hold colour codes and, after a power cut, runs of zeros. Neither makes them binary.
+    sample = data.replace(b"\x1b[", b"").replace(bytes(4), b"")
+    found = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=ENCODINGS)
+    if found["encoding"] is None:
         raise Unreadable("The file is not text. Check its extension, or save it again as UTF-8.")
-    return printable(str(match))
+    return printable(data.decode(found["encoding"], errors="replace"))
 
 
 def printable(text: str) -> str:

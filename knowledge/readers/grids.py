@@ -2,21 +2,23 @@
 
 import csv
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from functools import reduce
 from io import StringIO
-from itertools import count, islice
+from itertools import chain, count, islice
 from pathlib import Path, PurePath
 from typing import NamedTuple
+from zipfile import ZipFile
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from knowledge.readers.archives import damaged, open_archive
 from knowledge.readers.blocks import Unreadable
 from knowledge.readers.characters import printable, read_text
-from knowledge.readers.limits import MAX_ROWS
+from knowledge.readers.limits import MAX_CELLS, MAX_ROWS
 
 Cell = str | datetime
 
@@ -24,7 +26,8 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 SEPARATORS = "\t;|,"  # Rarest in prose first, which settles a tie.
 CHARACTERS_SAMPLED = 64_000
 
-_DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[ \t;,]*\n', re.IGNORECASE)
+_DECLARED_SEPARATOR = re.compile(r'"?sep=([\t;,|:^~!])"?[ \t;,]*\n', re.IGNORECASE)
+_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
 
 csv.field_size_limit(2**31 - 1)  # The file's own size is the limit that counts.
 
@@ -70,29 +73,76 @@ def _regularity(sample: str, separator: str) -> int:
 
 
 def _split(text: str, separator: str, first_line: int) -> Iterator[Row]:
-    reader = csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True)
-    line = first_line
+    # The added empty line comes back as an empty row, unless an open quote swallows it.
+    lines = chain(StringIO(text), ["\n"])
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    row = Row(first_line, next(reader))
+    line = first_line + reader.line_num
     for cells in reader:
-        yield Row(line, cells)
-        line = first_line + reader.line_num
+        yield row
+        row, line = Row(line, cells), first_line + reader.line_num
+    if row.cells:
+        raise Unreadable(
+            f"A quotation mark opened on line {row.line} is never closed. Close or remove it."
+        )
 
 
 def workbook_sheets(path: Path) -> Iterator[Sheet]:
-    open_archive(path, "Excel").close()
+    with open_archive(path, "Excel") as archive:
+        for part in archive.namelist():
+            if "worksheets/" in part:
+                _check_extent(archive, part)
     rows_read = count(1)
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
-            for name in workbook.sheet_names:
-                rows = _sheet_rows(workbook.get_sheet_by_name(name))
-                yield Sheet(printable(name), _limited(rows, rows_read))
+            for sheet in workbook.sheets_metadata:
+                if sheet.typ == SheetTypeEnum.WorkSheet:
+                    rows = _sheet_rows(
+                        workbook.get_sheet_by_name(sheet.name, load_merged_cells=True)
+                    )
+                    yield Sheet(printable(sheet.name), _limited(rows, rows_read))
     except CalamineError as error:
         raise damaged("Excel") from error
 
 
+def _check_extent(archive: ZipFile, part: str) -> None:
+    """A sheet is loaded as a full rectangle, so one stray cell far away could fill the memory."""
+    rows = columns = 0
+    with archive.open(part) as xml:
+        while chunk := xml.read(2**22):
+            if filled := _FILLED_CELL.findall(chunk):
+                rows = max(rows, int(filled[-1][1]))
+                columns = max(columns, *map(_column_number, {letters for letters, _ in filled}))
+    if rows * columns > MAX_CELLS:
+        raise Unreadable(
+            f"A sheet spans {rows:,} rows and {columns:,} columns, and the limit is {MAX_CELLS:,} "
+            "cells. Delete any stray cells far from the table, or split it."
+        )
+
+
+def _column_number(letters: bytes) -> int:
+    return reduce(lambda number, letter: number * 26 + letter - ord("@"), letters, 0)
+
+
 def _sheet_rows(sheet: CalamineSheet) -> Iterator[Row]:
-    if sheet.start is not None:
-        for line, values in enumerate(sheet.iter_rows(), start=1):
-            yield Row(line, [_cell(value) for value in values])
+    """A cell that is merged downwards is repeated in each of its rows."""
+    if sheet.start is None:
+        return
+    merged: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        merged[top].append((column - sheet.start[1], bottom))
+    repeated: list[tuple[int, int, Cell]] = []
+    for index, values in enumerate(sheet.iter_rows()):
+        cells = [_cell(value) for value in values]
+        repeated = [merge for merge in repeated if index <= merge[1]]
+        for column, _, cell in repeated:
+            cells[column] = cell
+        repeated += [
+            (column, bottom, cells[column])
+            for column, bottom in merged.get(index, ())
+            if 0 <= column < len(cells)
+        ]
+        yield Row(index + 1, cells)
 
 
 def _cell(value: object) -> Cell:
@@ -111,7 +161,5 @@ def _cell(value: object) -> Cell:
 def _limited(rows: Iterable[Row], rows_read: Iterator[int]) -> Iterator[Row]:
     for row in rows:
         if next(rows_read) > MAX_ROWS:
-            raise Unreadable(
-                f"The file has more than the limit of {MAX_ROWS:,} rows. Split it into smaller files."
-            )
+            raise Unreadable(f"The file has more than the limit of {MAX_ROWS:,} rows. Split it.")
         yield row

@@ -10,6 +10,7 @@ from lxml.etree import _Element as Element
 
 from knowledge.readers.blocks import Block, Kind, Reading
 from knowledge.readers.characters import printable, read_text, tidy
+from knowledge.readers.html_repairs import repair
 from knowledge.readers.nesting import check_depth
 from knowledge.readers.notices import REMARK_WORDS, SIGNAL_WORDS, admonition
 from knowledge.readers.pages import single_page
@@ -17,12 +18,19 @@ from knowledge.readers.spans import Span, spread
 from knowledge.readers.tables import row_block, table_blocks
 
 HEADINGS = {f"h{level}": level for level in range(1, 10)}  # Word has nine levels.
-CONTAINERS = frozenset(
-    "address article aside blockquote body caption center dd details div dl dt fieldset figcaption "
-    "figure footer form header hr legend li main ol p pre section summary table tbody td tfoot th "
-    "thead tr ul".split()
-).union(HEADINGS)
-UNSEEN = frozenset("head iframe nav noscript script select style svg template title".split())
+BOXES = {"aside", "blockquote", "details", "div", "p", "section"}
+CONTAINERS = {
+    *BOXES,
+    *HEADINGS,
+    *("address", "article", "body", "center", "fieldset", "footer", "form", "header", "main"),
+    *("figcaption", "figure", "hr", "legend", "pre", "summary"),
+    *("dd", "dl", "dt", "li", "ol", "ul"),
+    *("caption", "table", "tbody", "td", "tfoot", "th", "thead", "tr"),
+}
+UNSEEN = {
+    *("del", "head", "iframe", "nav", "noscript", "script"),
+    *("select", "style", "svg", "template", "title"),
+}
 LABELS = frozenset(word.lower() for word in (*SIGNAL_WORDS, *REMARK_WORDS))
 
 _EXTERNAL = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
@@ -38,7 +46,10 @@ def html_blocks(markup: str) -> list[Block]:
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
     root = etree.fromstring(markup.encode(), parser) if markup.strip() else None
-    return [] if root is None else _Flow(depth=0, list_level=0).of(root)
+    if root is None:
+        return []
+    repair(root)
+    return _Flow(depth=0, list_level=0).of(root)
 
 
 class _Flow:
@@ -161,7 +172,7 @@ def _data_rows(table: Element) -> list[list[Element]]:
     """The table's cells, or nothing if it only lays out a page or draws a box."""
     rows = [list(row.iterchildren("td", "th")) for row in table.xpath("tr | */tr")]
     holds_sections = table.xpath("boolean(.//table//table | .//td//h1 | .//td//h2)")
-    if holds_sections or all(len(row) < 2 for row in rows):
+    if holds_sections or not table.xpath("(tr | */tr)[count(*[normalize-space()]) > 1]"):
         return []
     if len(rows) == 1 and table.find(".//table") is not None:
         return []
@@ -171,7 +182,7 @@ def _data_rows(table: Element) -> list[list[Element]]:
 def _labelled(element: Element, blocks: list[Block]) -> list[Block]:
     classes = element.get("class", "").lower().split()
     label = next((name for name in classes if name in LABELS), None)
-    if label is None or element.tag in ("tr", "td", "li"):
+    if label is None or element.tag not in BOXES:
         return blocks
     # The label is often printed in the box as well.
     opening = re.match(rf"\W*{label}(?:\s*[:!|]\s*|\s*$|\n)", blocks[0].text, re.IGNORECASE)

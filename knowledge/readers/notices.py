@@ -15,8 +15,8 @@ _WORD = "|".join(SIGNAL_WORDS)
 _SIGNAL = re.compile(
     rf"""[^\w"'“‘]{{0,6}}
     (?: (?P<marked>(?i:{_WORD})) (?: [\])]?[ ]?(?:[:!|–—\]\n]|[-.]+\s) | [.)]?$ )
-      | (?P<shouted>{_WORD}) [ ] (?=[A-Z][a-z]|A[ ]|DO[ ]NOT|NEVER|ALWAYS|RISK) )
-    [\s:!]*""",
+      | (?P<shouted>{_WORD}) [ ] (?=[A-Z][a-z]|A[ ]|[A-Z]+,?(?:[ ][A-Z]+){{2}}|[A-Z ]+[.!]) )
+    [\s:!|]*""",
     re.VERBOSE,
 )
 
@@ -49,13 +49,17 @@ def admonition(label: str, body: Sequence[Block]) -> list[Block]:
         return [_joined([Block(Kind.NOTICE, f"{label.upper()}:"), *body])]
     opening = f"{label.capitalize()}:"
     if body and body[0].kind is Kind.PARAGRAPH:
+        if _signal(body[0]):
+            return list(body)
         return [replace(body[0], text=f"{opening} {body[0].text}"), *body[1:]]
     return [Block(Kind.PARAGRAPH, opening), *body]
 
 
 def _signal(block: Block) -> re.Match[str] | None:
-    if block.kind in (Kind.PARAGRAPH, Kind.ITEM):
+    if block.kind in (Kind.PARAGRAPH, Kind.ITEM, Kind.NOTICE):
         return _SIGNAL.match(block.text)
+    if block.kind is Kind.ROW and len(block.cells) <= 2 and not any(dict(block.cells)):
+        return _SIGNAL.match(block.text)  # A box drawn as a table: "WARNING | Hot oil."
     if block.kind is Kind.HEADING and block.text.isupper():
         return _SIGNAL.fullmatch(block.text)
     return None

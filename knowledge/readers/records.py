@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from knowledge.readers.blocks import Block, Kind, Reading
-from knowledge.readers.characters import read_text, tidy
+from knowledge.readers.characters import read_text
 from knowledge.readers.pages import single_page
 from knowledge.readers.tables import looks_like_code
-from knowledge.readers.yaml_tree import Node, parse
+from knowledge.readers.yaml_tree import Node, parse, unwrap
 
 MOST_FIELDS = 20  # A mapping with more is a collection of records, not one record.
 LARGEST_NESTED_RECORD = 2_000  # Characters.
@@ -91,6 +91,6 @@ def _fields(node: Node) -> Iterator[tuple[str, str]]:
 
 
 def _comments(text: str) -> Iterator[Block]:
-    for paragraph in re.split(r"\n\s*\n", _RULE.sub("", text)):
-        if words := tidy(paragraph.replace("\n", " ")):
+    for paragraph in _RULE.sub("", text).split("\n\n"):
+        if words := unwrap(paragraph):
             yield Block(Kind.PARAGRAPH, words)

@@ -4,6 +4,7 @@ docutils hands back the source of whatever it does not know, which is then read 
 """
 
 import re
+from functools import cache
 from html import escape
 from pathlib import Path
 from textwrap import dedent
@@ -36,6 +37,7 @@ TAGS = {
     "literal_block": "pre",
     "doctest_block": "pre",
     "math_block": "pre",
+    "superscript": "sup",
 }
 WRAPPERS = {"tgroup", "tbody", "thead", "definition_list_item", "field", "option_list_item"}
 UNSEEN = {"colspec", "comment", "image", "pending", "substitution_definition"}
@@ -49,6 +51,8 @@ UNSEEN_DIRECTIVES = {
     "literalinclude",
     "toctree",
 }
+
+LONGEST_SUBSTITUTION = 1_000  # So that substitutions cannot multiply a file's size.
 
 _DIRECTIVE = re.compile(r"\.\. +([\w:.+-]+?) ?::(.*)((?:\n +:[\w -]+:.*)*)((?s:.*))")
 _ROLE = re.compile(r":([\w:.+-]+):`~?([^`]+)`")
@@ -67,13 +71,18 @@ def read(path: Path) -> Reading:
         raise TooDeep from None
 
 
-def _source_html(text: str, depth: int) -> str:
+@cache
+def _settings() -> frontend.Values:
     settings = frontend.get_default_settings(Parser)
     settings.file_insertion_enabled = settings.raw_enabled = False
     settings.report_level = settings.halt_level = utils.Reporter.SEVERE_LEVEL + 1
     settings.syntax_highlight = "none"
     settings.line_length_limit = MAX_RST_LINE * settings.tab_width
-    document = utils.new_document("upload", settings)
+    return settings
+
+
+def _source_html(text: str, depth: int) -> str:
+    document = utils.new_document("upload", _settings())
     Parser().parse(text, document)
     return _html(document, depth)
 
@@ -97,7 +106,7 @@ def _html(node: nodes.Node, depth: int) -> str:
         return _role(node.astext())
     if isinstance(node, nodes.substitution_reference) and node.document:
         definition = node.document.substitution_defs.get(node["refname"], node)
-        return escape(definition.astext())
+        return escape(definition.astext()[:LONGEST_SUBSTITUTION])
     content = "".join([_html(child, depth + 1) for child in node.children])
     tag = _tag(node)
     return f"<{tag}>{content}</{tag.split()[0]}>" if tag else content
@@ -111,7 +120,9 @@ def _tag(node: nodes.Element) -> str:
     if isinstance(node, nodes.entry):
         cell = "th" if node.parent.parent.tagname == "thead" else "td"
         return f"{cell} rowspan={node.get('morerows', 0) + 1} colspan={node.get('morecols', 0) + 1}"
-    if isinstance(node, nodes.Admonition):
+    if node.tagname in TAGS:
+        return TAGS[node.tagname]
+    if isinstance(node, nodes.Admonition | nodes.container):
         return f'div class="{node.tagname} {escape(" ".join(node["classes"]))}"'
     if isinstance(node, nodes.reference) and "refuri" not in node:
         return 'a href="#"'
@@ -120,7 +131,7 @@ def _tag(node: nodes.Element) -> str:
         or node.tagname in WRAPPERS
     ):
         return ""
-    return TAGS.get(node.tagname, "div")
+    return "div"
 
 
 def _section_level(node: nodes.Element) -> int:
@@ -144,7 +155,9 @@ def _refused(source: str, depth: int) -> str:
     directive = _DIRECTIVE.match(source)
     if directive is None:
         lines = [line for line in source.split("\n") if any(map(str.isalnum, line))]
-        tag = "pre" if len(lines) > 1 else "h3"  # A broken table, or a title out of order.
+        tag = (
+            "pre" if len(lines) > 1 or source[:1] == "+" else "h3"
+        )  # A broken table, or a title out of order.
         return f"<{tag}>{escape(chr(10).join(lines))}</{tag}>"
     name, argument, body = directive[1].lower(), directive[2].strip(), dedent(directive[4])
     if name in UNSEEN_DIRECTIVES:

@@ -25,7 +25,7 @@ def spread(rows: Iterable[Iterable[Span]]) -> list[list[str]]:
         while own or above:
             inherited = above.pop(len(cells), None)
             span = inherited or (own.pop() if own else Span(""))
-            covered += span.columns - 1 + (inherited is not None or not span.text and not own)
+            covered += span.columns - 1 + (inherited is not None or (not span.text and not own))
             check_merged(covered)
             if span.rows > 1:
                 below[len(cells)] = span._replace(rows=span.rows - 1)

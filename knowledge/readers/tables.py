@@ -12,7 +12,7 @@ SEPARATOR = " | "
 ROWS_SAMPLED = 50  # Enough to tell how wide a table is.
 LONGEST_HEADER = 80
 
-_CODE = re.compile(r"[#$]?(?:[A-Za-z]{1,5}[-_.: ]?)?\d[\dA-Fa-fx.,:/-]*")
+_CODE = re.compile(r"[#$−-]?(?:[A-Za-z]{1,5}[-_.: ]?)?\d[\dA-Fa-fx.,:/-]*")
 
 
 def looks_like_code(text: str) -> bool:
@@ -22,10 +22,12 @@ def looks_like_code(text: str) -> bool:
 
 def header_position(rows: Sequence[Sequence[object]]) -> int:
     """Where a table starts among its first rows: past empty rows, titles and notes."""
-    filled = [sum(cell not in ("", None) for cell in row) for row in rows]
-    widths = [width for width in filled if width > 1]
-    least = max(2, median_high(widths) // 2 + 1) if widths else 1
-    return next((index for index, width in enumerate(filled) if width >= least), 0)
+    filled = [[at for at, cell in enumerate(row) if cell not in ("", None)] for row in rows]
+    usual = median_high([len(columns) for columns in filled if len(columns) > 1] or [1])
+    for position, columns in enumerate(filled):
+        if len(columns) > usual / 2 and columns[-1] + 1 >= usual - (usual > 3):
+            return position
+    return 0
 
 
 def table_blocks(grid: Iterable[Sequence[str]], *, headed: bool | None = None) -> Iterator[Block]:
@@ -39,13 +41,17 @@ def table_blocks(grid: Iterable[Sequence[str]], *, headed: bool | None = None) -
         return
     start = 0 if headed else header_position(first)
     if headed is None:
-        headed = _is_header(first[start]) and len(first) > start + 1
+        headed = is_header(first[start]) and len(first) > start + 1
     header = first[start] if headed else []
     for row in first[: start + headed]:
-        yield Block(Kind.PARAGRAPH, SEPARATOR.join(filter(None, row)))
+        yield header_block(row)
     for row in chain(first[start + headed :], rows):
         if row != header:  # Printed tables repeat it on each page.
             yield row_block(header, row)
+
+
+def header_block(labels: Sequence[str]) -> Block:
+    return Block(Kind.PARAGRAPH, SEPARATOR.join(filter(None, labels)))
 
 
 def row_block(header: Sequence[str], values: Sequence[str]) -> Block:
@@ -53,7 +59,7 @@ def row_block(header: Sequence[str], values: Sequence[str]) -> Block:
     return Block(Kind.ROW, SEPARATOR.join(value for _, value in cells), cells=cells)
 
 
-def _is_header(row: Sequence[str]) -> bool:
+def is_header(row: Sequence[str]) -> bool:
     labels = [cell for cell in row if cell]
     prose = sum(
         len(cell) > LONGEST_HEADER or (cell[-1] == "." and cell.count(" ") > 2) for cell in labels

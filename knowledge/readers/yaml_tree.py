@@ -1,5 +1,6 @@
 """YAML as a tree that keeps its comments, and its values as they were written."""
 
+import re
 from dataclasses import dataclass, field
 
 import yaml
@@ -8,6 +9,8 @@ from knowledge.readers.blocks import Unreadable
 from knowledge.readers.characters import tidy
 from knowledge.readers.limits import MAX_ALIASED_CHARACTERS
 from knowledge.readers.nesting import check_depth
+
+_SOFT_BREAK = re.compile(r"(?<=[^\n])\n(?![ \t]*+(?:\n|[-*•] |\d+[.)] |\w++:\s))")
 
 
 @dataclass(slots=True)
@@ -36,6 +39,11 @@ def parse(text: str) -> Node:
             f"The YAML is not valid{where}: {problem}. Correct it and upload it again."
         ) from error
     return builder.root
+
+
+def unwrap(text: str) -> str:
+    """Join wrapped lines. Paragraphs, list items and settings keep a line of their own."""
+    return tidy(_SOFT_BREAK.sub(" ", text)) if "\n" in text else tidy(text)
 
 
 def top_level_values(text: str) -> dict[str, str]:
@@ -74,7 +82,8 @@ class _Builder:
 
     def _read_comments(self, event: yaml.Event) -> None:
         """The parser skips comments, so they are found in the gaps between what it reports."""
-        assert event.start_mark and event.end_mark
+        assert event.start_mark is not None
+        assert event.end_mark is not None
         gap = self.text[self.position : event.start_mark.index]
         if "#" in gap:
             if self.position and self.text[self.position - 1] != "\n":
@@ -94,7 +103,7 @@ class _Builder:
         if isinstance(event, yaml.AliasEvent):
             self._repeat(str(event.anchor), node)
         elif isinstance(event, yaml.ScalarEvent):
-            node.value = tidy(event.value)
+            node.value = unwrap(event.value)
             node.size += len(node.value)
         else:
             node.is_mapping = isinstance(event, yaml.MappingStartEvent)

@@ -1,0 +1,177 @@
+"""Word documents, with tracked changes accepted. Running headers and footers are left out."""
+
+import re
+from collections.abc import Iterable, Iterator
+from html import escape
+from itertools import starmap
+from pathlib import Path
+from zipfile import ZipFile
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from knowledge.readers.archives import damaged, open_archive
+from knowledge.readers.blocks import Reading
+from knowledge.readers.html import html_blocks
+from knowledge.readers.nesting import check_depth
+from knowledge.readers.pages import single_page
+from knowledge.readers.tables import looks_like_code
+from knowledge.readers.typed import ITEM
+from knowledge.readers.word_styles import Role, Styles, W, number, value
+
+PARAGRAPH, TABLE, TEXT_BOX = W + "p", W + "tbl", W + "txbxContent"
+CHARACTERS = {
+    W + "tab": "\t",
+    W + "ptab": " ",
+    W + "br": "<br>",
+    W + "cr": "<br>",
+    W + "noBreakHyphen": "-",
+}
+ON = ("true", "1", "on")
+TEXTS = {W + "t", "{http://schemas.openxmlformats.org/officeDocument/2006/math}t"}
+UNSEEN = {
+    W + "pPr",
+    W + "rPr",
+    W + "del",
+    W + "moveFrom",
+    # A second copy of each text box, for older versions of Word.
+    "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",
+}
+
+
+def read(path: Path) -> Reading:
+    with open_archive(path, "Word") as archive:
+        try:
+            markup = "".join(_document_html(archive))
+        except (KeyError, etree.XMLSyntaxError) as error:
+            raise damaged("Word") from error
+    return single_page(html_blocks(markup))
+
+
+def _document_html(archive: ZipFile) -> Iterator[str]:
+    styles = Styles(_part(archive, "styles"), _part(archive, "numbering"))
+    yield from _flow(_body(archive), styles, depth=0)
+    for notes in ("footnotes", "endnotes"):
+        yield from _flow(_within(_part(archive, notes), PARAGRAPH, TABLE), styles, depth=0)
+
+
+def _part(archive: ZipFile, name: str) -> Element:
+    if f"word/{name}.xml" not in archive.namelist():
+        return etree.Element(name)
+    return etree.fromstring(
+        archive.read(f"word/{name}.xml"), etree.XMLParser(resolve_entities=False)
+    )
+
+
+def _body(archive: ZipFile) -> Iterator[Element]:
+    """The outermost paragraphs and tables, each freed once it is read."""
+    names = (name for name in archive.namelist() if re.fullmatch(r"word/document\d*\.xml", name))
+    with archive.open(min(names, default="word/document.xml")) as xml:
+        for _, element in etree.iterparse(xml, tag=(PARAGRAPH, TABLE), resolve_entities=False):
+            if next(element.iterancestors(PARAGRAPH, TABLE), None) is None:
+                yield element
+                element.clear()
+
+
+def _within(parent: Element, *tags: str) -> Iterator[Element]:
+    """The nearest such elements, through content controls and other wrappers."""
+    for child in parent:
+        if child.tag in tags:
+            yield child
+        elif child.tag not in UNSEEN:
+            yield from _within(child, *tags)
+
+
+def _flow(elements: Iterable[Element], styles: Styles, depth: int) -> Iterator[str]:
+    check_depth(depth)
+    for element in elements:
+        if element.tag == TABLE:
+            yield _table(element, styles, depth + 1)
+            continue
+        boxes: list[Element] = []
+        yield _paragraph(styles.role(element), "".join(_inline(element, boxes)))
+        for box in boxes:
+            yield from _flow(_within(box, PARAGRAPH, TABLE), styles, depth + 1)
+
+
+def _paragraph(role: Role, content: str) -> str:
+    if role == Role():
+        code, tab, meaning = content.partition("\t")
+        if item := ITEM.match(content):  # A list typed by hand.
+            role, content = (
+                Role("li", list_tag="ol" if item["number"] else "ul"),
+                content[item.end() :],
+            )
+        elif tab and _is_fault_code(code):  # A fault table laid out with tabs.
+            return f"<dl><dt>{code}</dt><dd>{meaning}</dd></dl>"
+    if role.tag != "li":
+        return f'<{role.tag} class="{role.label}">{content}</{role.tag}>'
+    # Word has no list element: each paragraph states its own level.
+    entry = f"<{role.list_tag}><li>{content}</li></{role.list_tag}>"
+    return "<ul><li>" * role.list_level + entry + "</li></ul>" * role.list_level
+
+
+def _is_fault_code(text: str) -> bool:
+    return looks_like_code(text) and "." not in text  # Not a section's number.
+
+
+def _inline(parent: Element, boxes: list[Element]) -> Iterator[str]:
+    for child in parent:
+        tag = child.tag
+        if tag in TEXTS:
+            yield escape(child.text or "", quote=False)
+        elif tag in CHARACTERS:
+            yield CHARACTERS[str(tag)]
+        elif tag == TEXT_BOX:
+            boxes.append(child)
+        elif tag == W + "hyperlink" and child.get(W + "anchor"):
+            yield f'<a href="#">{"".join(_inline(child, boxes))}</a>'
+        elif tag == W + "r":
+            yield _run(child, boxes)
+        elif tag not in UNSEEN:
+            yield from _inline(child, boxes)
+
+
+def _run(run: Element, boxes: list[Element]) -> str:
+    looks = {
+        look.tag: look.get(W + "val", "true")
+        for properties in run.iterchildren(W + "rPr")
+        for look in properties
+    }
+    if looks.get(W + "vanish") in ON:
+        return ""
+    content = "".join(_inline(run, boxes))
+    if looks.get(W + "vertAlign") == "superscript":
+        return f"<sup>{content}</sup>"
+    return f"<b>{content}</b>" if looks.get(W + "b") in ON else content
+
+
+def _table(table: Element, styles: Styles, depth: int) -> str:
+    rows: dict[Element, list[Element]] = {}
+    above: dict[int, Element] = {}
+    heights: dict[Element, int] = {}
+    for row in _within(table, W + "tr"):
+        rows[row] = []
+        column = number(value(row, "trPr/gridBefore"))
+        for cell in _within(row, W + "tc"):
+            if value(cell, "tcPr/vMerge") in ("", "continue") and column in above:
+                heights[above[column]] += 1
+            else:
+                above[column], heights[cell] = cell, 1
+                rows[row].append(cell)
+            column += _width(cell)
+
+    def cell_html(cell: Element) -> str:
+        content = "".join(_flow(_within(cell, PARAGRAPH, TABLE), styles, depth))
+        return f"<td rowspan={heights[cell]} colspan={_width(cell)}>{content}</td>"
+
+    def row_html(row: Element, cells: list[Element]) -> str:
+        skipped = number(value(row, "trPr/gridBefore"))
+        indent = f"<td colspan={skipped}></td>" if skipped else ""
+        return f"<tr>{indent}{''.join(map(cell_html, cells))}</tr>"
+
+    return f"<table>{''.join(starmap(row_html, rows.items()))}</table>"
+
+
+def _width(cell: Element) -> int:
+    return number(value(cell, "tcPr/gridSpan"), default=1)

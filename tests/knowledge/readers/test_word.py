@@ -1,0 +1,58 @@
+from docx import Document
+from docx.enum.style import WD_STYLE_TYPE
+
+from tests.knowledge.readers.office import add_table, rewritten, saved
+from tests.knowledge.readers.reading import outline
+
+
+def with_runs(xml):
+    document = Document()
+    document.add_paragraph("HERE")
+    return rewritten(saved(document), b"<w:r><w:t>HERE</w:t></w:r>", xml.encode())
+
+
+def test_merged_cells():
+    document = Document()
+    table = add_table(
+        document, [["Code", "Cause", "Fix"], ["E1", "Leak", "Seal"], ["", "Unknown", ""]]
+    )
+    table.cell(1, 0).merge(table.cell(2, 0))
+    table.cell(2, 1).merge(table.cell(2, 2))
+    assert outline("a.docx", saved(document))[1:] == ["row: E1 | Leak | Seal", "row: E1 | Unknown"]
+
+
+def test_styles_of_the_author_s_own():
+    document = Document()
+    chapter = document.styles.add_style("Chapter", WD_STYLE_TYPE.PARAGRAPH)
+    chapter.base_style = document.styles["Heading 2"]
+    document.add_paragraph("Seals", chapter)
+    document.add_paragraph(
+        "Hot oil.", document.styles.add_style("Caution box", WD_STYLE_TYPE.PARAGRAPH)
+    )
+    assert outline("a.docx", saved(document)) == ["## Seals", "! CAUTION: Hot oil."]
+
+
+def test_structure_typed_by_hand():
+    document = Document()
+    document.add_paragraph().add_run("Seals").bold = True
+    document.add_paragraph("1.\tStop the pump.")
+    document.add_paragraph("E1\tLeak")
+    assert outline("a.docx", saved(document)) == ["# Seals", "1. Stop the pump.", "row: E1 | Leak"]
+
+
+def test_only_what_the_reader_of_the_final_text_sees():
+    content = with_runs(
+        "<w:del><w:r><w:delText>60</w:delText></w:r></w:del><w:ins><w:r><w:t>65</w:t></w:r></w:ins>"
+        "<w:r><w:rPr><w:vanish/></w:rPr><w:t>hidden</w:t></w:r>"
+        "<w:r><w:instrText>PAGEREF x</w:instrText><w:t> &lt;bar&gt;</w:t></w:r>"
+    )
+    assert outline("a.docx", content) == ["65 <bar>"]
+
+
+def test_a_text_box_is_read_once():
+    box = "<w:txbxContent><w:p><w:r><w:t>Boxed.</w:t></w:r></w:p></w:txbxContent>"
+    content = with_runs(
+        f"<w:r><w:t>Text.</w:t><mc:AlternateContent><mc:Choice>{box}</mc:Choice>"
+        f"<mc:Fallback>{box}</mc:Fallback></mc:AlternateContent></w:r>"
+    )
+    assert outline("a.docx", content) == ["Text.", "Boxed."]
