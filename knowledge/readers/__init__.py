@@ -17,6 +17,8 @@ READERS = {
     "delimited": (".csv", ".tsv"),
     "records": (".yaml", ".yml"),
     "html": (".html", ".htm", ".xhtml"),
+    "pdf": (".pdf",),
+    "photos": (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp"),
     "word": (".docx",),
     "workbook": (".xlsx", ".xlsm"),
 }

@@ -1,0 +1,131 @@
+"""Running headers, footers and page numbers: what a page's margins share with its neighbours'."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from knowledge.readers.layout.lines import bands
+from knowledge.readers.layout.sheet import Sheet, Text, bounds, common_size
+from knowledge.readers.notices import SIGNAL_WORDS
+
+MARGIN = 0.12  # Of the page's height, at the top and at the bottom.
+MOST_LINES = 4
+
+_NUMBER = re.compile(r"\d{1,6}")
+_PAGE_NUMBER = re.compile(
+    r"(?i)[-–—|\[( ]{0,3}(?:(?:page|p\.|seite|página) ?)?"
+    r"(?:\d{1,4}(?: ?(?:/|of|von|de) ?\d{1,4})?|\d{1,2}[-–]\d{1,3}|[ivx]{1,5})[-–—|\]) ]{0,3}"
+)
+_COUNTS_PAGES = re.compile(r"(?i)\bpage\b|\d ?(?:/|of) ?\d|[-–|] \d+$|^\d+ [-–|]")
+
+
+@dataclass(slots=True)
+class Leaf:
+    """A page's spans, with those that may be running text picked out."""
+
+    number: int
+    sheet: Sheet
+    spans: list[Text]
+    marginal: list[Text]
+
+
+def leaf(number: int, sheet: Sheet, spans: list[Text]) -> Leaf:
+    rows = bands(spans)
+    marginal = [*_margin(rows, sheet, from_top=True), *_margin(rows[::-1], sheet, from_top=False)]
+    return Leaf(number, sheet, spans, marginal)
+
+
+def body(page: Leaf, window: Sequence[Leaf]) -> list[Text]:
+    """The page's spans without its running text. `window` is the page and those around it."""
+    if not page.spans:
+        return []
+    size = common_size(span for other in window for span in other.spans)
+    others = [other for other in window if other is not page]
+    running = {span for span in page.marginal if _runs(span, page, others, size)}
+    return [span for span in page.spans if span not in running]
+
+
+def asides(page: Leaf, window: Sequence[Leaf]) -> list[str]:
+    """The page's turned text, without watermarks and the headers of a page read sideways."""
+    others = [other for other in window if other is not page]
+    margins = {_pattern(span.text) for other in others for span in other.marginal}
+    return [
+        text
+        for text in page.sheet.asides
+        if _pattern(text) not in margins
+        and not (len(others) > 1 and all(text in other.sheet.asides for other in others))
+    ]
+
+
+def _margin(rows: Sequence[list[Text]], sheet: Sheet, *, from_top: bool) -> Iterator[Text]:
+    """The outermost lines, as far as white space sets them apart from the rest."""
+    pending: list[Text] = []
+    for index, row in enumerate(rows[:MOST_LINES]):
+        box, inner = bounds(row), rows[index + 1] if index + 1 < len(rows) else None
+        depth = (box.middle if from_top else sheet.height - box.middle) / sheet.height
+        gap = abs(bounds(inner).middle - box.middle) / box.height - 1 if inner else 9.0
+        if depth > MARGIN:
+            is_folio = len(row) == 1 and _PAGE_NUMBER.fullmatch(row[0].text)
+            if is_folio and index == 0 and not from_top and depth < 2 * MARGIN and gap > 1.2:
+                yield from row
+            return
+        if inner and gap < 2 and _is_table_row(row, inner):
+            return
+        pending += row
+        if gap > 0.8:
+            yield from pending
+            pending = []
+
+
+def _is_table_row(row: Sequence[Text], neighbour: Sequence[Text]) -> bool:
+    return 1 < len(row) == len(neighbour) and all(
+        a.left < b.right and b.left < a.right for a, b in zip(row, neighbour, strict=True)
+    )
+
+
+def _runs(span: Text, page: Leaf, others: Sequence[Leaf], body_size: float) -> bool:
+    if span.text.upper().startswith(SIGNAL_WORDS):
+        return False
+    is_large = span.size > 1.15 * body_size
+    is_folio = _PAGE_NUMBER.fullmatch(span.text)
+    if is_folio and not is_large and _ends_page(span, page):
+        return True
+    # "Alarm 12" at the top of page 12 is a heading, though it counts along with the pages.
+    may_count = bool(is_folio or _COUNTS_PAGES.search(span.text)) or (
+        span.size < 0.97 * body_size or span.top > page.sheet.height / 2
+    )
+    twins = [
+        other
+        for other in others
+        if any(_repeats(span, page, twin, other, may_count=may_count) for twin in other.marginal)
+    ]
+    if all(len(other.spans) == len(other.marginal) for other in [page, *twins]):
+        return False  # These pages say nothing else.
+    if is_large and not is_folio and all(other.number > page.number for other in twins):
+        return False  # A title counts the first time.
+    return len(twins) >= (1 if len(others) < 4 else 2)
+
+
+def _ends_page(span: Text, page: Leaf) -> bool:
+    """Whether the span has the last line to itself, or the first and calls itself a page."""
+    if span.top < page.sheet.height / 2:
+        return span.text[0] in "Pp"
+    return len(page.spans) > 1 and all(o is span or o.middle < span.top for o in page.spans)
+
+
+def _repeats(span: Text, page: Leaf, twin: Text, other: Leaf, *, may_count: bool) -> bool:
+    drift = min(
+        abs(span.top - twin.top),
+        abs(page.sheet.height - span.top - other.sheet.height + twin.top),
+    )
+    if drift > span.size * (2 if page.sheet.scanned else 0.5):
+        return False
+    if _pattern(span.text) != _pattern(twin.text):
+        return False
+    steps = {0, other.number - page.number} if may_count else {0}
+    numbers = zip(_NUMBER.findall(span.text), _NUMBER.findall(twin.text), strict=False)
+    return all(int(theirs) - int(ours) in steps for ours, theirs in numbers)
+
+
+def _pattern(text: str) -> str:
+    return _NUMBER.sub("#", text).replace(" ", "").casefold()

@@ -1,0 +1,160 @@
+"""Finds the words and ruled lines in a picture of a page, whichever way up it is."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from knowledge.readers.ocr import ink
+from knowledge.readers.ocr.ink import Pixels
+from knowledge.readers.layout.sheet import Box, Sheet, Style, Text
+
+LONGEST_SIDE = 2_400  # In pixels: about 200 dpi on A4.
+DETECTION_SIDE = 1_280  # Lines are found on a smaller copy, and read from the full picture.
+PAGE_POINTS = 842  # Layout's tolerances are in points, so a picture counts as an A4 page.
+LEAST_CONFIDENCE = 0.6
+LINES_SAMPLED = 4  # To tell which way is up.
+LEAST_SKEW = 0.15  # In degrees.
+
+Quad = Any  # An array of four corners, clockwise from the top left.
+
+
+def read_picture(picture: Image.Image) -> Sheet:
+    page, quads = _upright(picture)
+    points = PAGE_POINTS / max(picture.size)
+    marks = ink.marks(np.asarray(page.convert("L")))
+    drawing, letters = ink.rules(marks, points, _line_height(quads))
+    pieces = [piece for quad in quads for piece in _cut(quad, drawing.verticals, points)]
+    readings = _recognise(_crops(page, pieces))
+    found = [
+        (text.strip(), _box(quad))
+        for quad, (text, confidence) in zip(pieces, readings, strict=True)
+        if confidence >= LEAST_CONFIDENCE and text.strip()
+    ]
+    words = []
+    for (text, box), style in zip(found, ink.styles(letters, found), strict=True):
+        size, inset = style.size * points, min(0.2 * style.size, box.width / 4)
+        left, right = (box.left + inset) * points, (box.right - inset) * points
+        top = box.middle * points - size / 2
+        words.append(Text(left, top, right, top + size, text, Style(round(size, 1), style.bold)))
+    return Sheet(page.width * points, page.height * points, words, drawing, scanned=True)
+
+
+@cache
+def _models() -> tuple[Any, Any]:
+    import rapidocr
+    from rapidocr.ch_ppocr_det import TextDetector
+    from rapidocr.ch_ppocr_rec import TextRecognizer
+
+    # Given the paths of the models in its own package, the library never downloads any.
+    folder = Path(rapidocr.__file__).parent / "models"
+    config = rapidocr.RapidOCR(
+        params={
+            "Global.log_level": "error",
+            "Det.model_path": str(folder / "PP-OCRv6_det_small.onnx"),
+            "Det.limit_side_len": 32,
+            "Rec.model_path": str(folder / "PP-OCRv6_rec_small.onnx"),
+            "Rec.rec_batch_num": 1,
+            "Rec.rec_img_shape": [3, 48, 96],
+            "EngineConfig.onnxruntime.intra_op_num_threads": 1,  # Diagnoses come first.
+        }
+    ).cfg
+    config.Det.engine_cfg = config.Rec.engine_cfg = config.EngineConfig.onnxruntime
+    config.Rec.font_path = None
+    return TextDetector(config.Det), TextRecognizer(config.Rec)
+
+
+def _detect(page: Image.Image) -> list[Quad]:
+    scale = min(DETECTION_SIDE / max(page.size), 2)
+    size = max(32, round(page.width * scale)), max(32, round(page.height * scale))
+    boxes = _models()[0](_bgr(page.resize(size, Image.Resampling.BILINEAR))).boxes
+    return [] if boxes is None else list(boxes * np.divide(page.size, size).astype(np.float32))
+
+
+def _recognise(crops: Sequence[Pixels]) -> list[tuple[str, float]]:
+    from rapidocr.ch_ppocr_rec import TextRecInput
+
+    if not crops:
+        return []
+    result = _models()[1](TextRecInput(img=list(crops)))
+    return list(zip(result.txts, result.scores, strict=True))
+
+
+def _upright(page: Image.Image) -> tuple[Image.Image, list[Quad]]:
+    """The page turned so that its lines are level and the right way up, and those lines."""
+    quads = _detect(page)
+    if not quads:
+        return page, quads
+    boxes = [_box(quad) for quad in quads]
+    if sum(box.height - box.width for box in boxes) > 0:
+        page, quads = _turned(page, quads, 90)
+    longest = sorted(quads, key=lambda quad: -_box(quad).width)
+    # The start of a line is enough, and time grows with its length.
+    samples = [crop[:, : 12 * len(crop)] for crop in _crops(page, longest[:LINES_SAMPLED])]
+    flipped = [np.ascontiguousarray(crop[::-1, ::-1]) for crop in samples]
+    skew = median(_slope(quad) for quad in longest[: 1 + len(longest) // 3])
+    angle = (skew if abs(skew) > LEAST_SKEW else 0) + 180 * (_ease(flipped) > _ease(samples))
+    return _turned(page, quads, angle) if angle else (page, quads)
+
+
+def _ease(crops: Sequence[Pixels]) -> float:
+    return sum(len(text) * confidence**4 for text, confidence in _recognise(crops))
+
+
+def _slope(quad: Quad) -> float:
+    x, y = quad[1] - quad[0]
+    return math.degrees(math.atan2(y, x))
+
+
+def _turned(
+    page: Image.Image, quads: Sequence[Quad], degrees: float
+) -> tuple[Image.Image, list[Quad]]:
+    """Turn the page and its lines anticlockwise."""
+    turned = page.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    moved = (np.array(quads) - np.divide(page.size, 2)) @ np.array([[cos, -sin], [sin, cos]])
+    moved += np.divide(turned.size, 2)
+    return turned, list(np.roll(moved, -round(degrees / 90), axis=1).astype(np.float32))
+
+
+def _line_height(quads: Sequence[Quad]) -> float:
+    return median(_box(quad).height for quad in quads) if quads else LONGEST_SIDE
+
+
+def _cut(quad: Quad, walls: Sequence[tuple[float, float, float]], points: float) -> list[Quad]:
+    """Part a line where it runs across the border between two cells."""
+    box, pieces = _box(quad), [quad]
+    for at, start, end in sorted(walls):
+        x, rest = at / points, pieces[-1]
+        is_inside = rest[0, 0] + box.height / 2 < x < box.right - box.height / 2
+        if is_inside and start < box.middle * points < end:
+            before, after = rest.copy(), rest.copy()
+            before[1:3, 0], after[[0, 3], 0] = x - 3, x + 3
+            pieces[-1:] = before, after
+    return pieces
+
+
+def _crops(page: Image.Image, quads: Sequence[Quad]) -> list[Pixels]:
+    crops = []
+    for top_left, top_right, bottom_right, bottom_left in quads:
+        sides = top_right - top_left, bottom_left - top_left
+        width, height = (max(2, round(math.hypot(*side))) for side in sides)
+        corners = np.concatenate([top_left, bottom_left, bottom_right, top_right]).tolist()
+        crop = page.transform(
+            (width, height), Image.Transform.QUAD, corners, Image.Resampling.BILINEAR
+        )
+        crops.append(_bgr(crop))
+    return crops
+
+
+def _box(quad: Quad) -> Box:
+    return Box(*quad.min(axis=0).tolist(), *quad.max(axis=0).tolist())
+
+
+def _bgr(picture: Image.Image) -> Pixels:
+    return np.ascontiguousarray(np.asarray(picture)[:, :, ::-1])

@@ -1,0 +1,76 @@
+"""What a scan shows besides its words: ruled lines, and how large and heavy its type is."""
+
+from collections.abc import Sequence
+from statistics import median
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knowledge.readers.layout.sheet import Box, Drawing, Rule, Style, merged
+
+Pixels = NDArray[np.uint8]
+
+BOLD = 1.22  # How much thicker than the page's usual strokes bold ones are.
+SAME_SIZE = 1.2  # Estimates this close to the page's usual size are that size.
+
+
+def marks(grey: Pixels) -> Pixels:
+    """1 where the page is darker than its surroundings, so that shadows do not count."""
+    import cv2
+
+    marked = cv2.adaptiveThreshold(
+        grey, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 51, 25
+    )
+    return np.asarray(marked, np.uint8)
+
+
+def rules(marked: Pixels, points: float, line_height: float) -> tuple[Drawing, Pixels]:
+    """The ruled lines, at `points` to a pixel, and the marks that are left without them."""
+    across, across_marks = _level_lines(marked, 3 * line_height, points)
+    down, down_marks = _level_lines(np.ascontiguousarray(marked.T), 1.3 * line_height, points)
+    return Drawing(across, down), marked & ~(across_marks | down_marks.T)
+
+
+def styles(letters: Pixels, lines: Sequence[tuple[str, Box]]) -> list[Style]:
+    """Each line's size in pixels, and whether it is bold."""
+    if not lines:
+        return []
+    measures = [_measure(letters, text, box) for text, box in lines]
+    by_character = [m for m, (text, _) in zip(measures, lines, strict=True) for _ in text]
+    usual_size, usual_stroke = (median(values) for values in zip(*by_character, strict=True))
+    return [
+        Style(
+            usual_size if 1 / SAME_SIZE**2 < size / usual_size < SAME_SIZE else size,
+            stroke > BOLD * usual_stroke,
+        )
+        for size, stroke in measures
+    ]
+
+
+def _level_lines(marked: Pixels, shortest: float, points: float) -> tuple[list[Rule], Pixels]:
+    import cv2
+
+    thickened = cv2.dilate(marked, np.ones((2, 1), np.uint8))  # No scan is quite level.
+    kernel = np.ones((1, int(shortest) | 1), np.uint8)
+    lines = np.asarray(cv2.morphologyEx(thickened, cv2.MORPH_OPEN, kernel), np.uint8)
+    boxes = cv2.connectedComponentsWithStats(lines)[2][1:, :4] * points
+    found = [Rule(y + h / 2, x, x + w) for x, y, w, h in boxes.tolist() if h < 3 + w / 50]
+    return merged(found, 2.5), lines
+
+
+def _measure(letters: Pixels, text: str, box: Box) -> tuple[float, float]:
+    """The type's size, from the height of its letters, and the thickness of its strokes."""
+    import cv2
+
+    top, left = max(0, round(box.top)), max(0, round(box.left))
+    patch = np.ascontiguousarray(letters[top : round(box.bottom), left : round(box.right)])
+    if not patch.any():
+        return 0.7 * max(box.height, 1), 0.0
+    heights = cv2.connectedComponentsWithStats(patch)[2][1:, 3]
+    heights = heights[heights > 0.4 * heights.max()]
+    # Capitals, digits and letters with ascenders or descenders stand about 0.72 em tall.
+    tall = sum(c.isupper() or c.isdigit() or c in "bdfghklpqy" for c in text)
+    share = tall / max(1, sum(map(str.isalnum, text)))
+    size = float(np.quantile(heights, 1 - share / 2)) / (0.72 if tall else 0.5)
+    edges = int((patch[1:] != patch[:-1]).sum() + (patch[:, 1:] != patch[:, :-1]).sum())
+    return max(size, 0.4 * box.height), 2 * int(patch.sum()) / max(edges, 1)

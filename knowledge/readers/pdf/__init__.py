@@ -1,0 +1,63 @@
+"""PDF files, read a page at a time: from the text layer where it is usable, else through OCR."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+
+import pypdfium2 as pdfium
+
+from knowledge.readers import layout, ocr
+from knowledge.readers.blocks import Reading
+from knowledge.readers.layout.sheet import Sheet
+from knowledge.readers.pdf import usable
+from knowledge.readers.pdf.document import LOCK, draw, open_page, open_pdf
+from knowledge.readers.pdf.graphics import read_graphics
+from knowledge.readers.pdf.text_layer import read_text
+
+PAGES_PER_OPENING = 250  # PDFium keeps what it has parsed until the document is closed.
+MOST_BOOKMARKS = 50_000
+
+Bookmarks = dict[int, list[tuple[str, int]]]
+
+
+def read(path: Path) -> Reading:
+    with LOCK, closing(open_pdf(path)) as document:
+        count, bookmarks = len(document), _bookmarks(document)
+    return Reading(layout.pages(_sheets(path, count, bookmarks)), count)
+
+
+def _bookmarks(document: pdfium.PdfDocument) -> Bookmarks:
+    found: Bookmarks = defaultdict(list)
+    for bookmark in islice(document.get_toc(), MOST_BOOKMARKS):
+        target = bookmark.get_dest()
+        if target and (index := target.get_index()) is not None:
+            found[index + 1].append((bookmark.get_title(), bookmark.level + 1))
+    return found
+
+
+def _sheets(path: Path, count: int, bookmarks: Bookmarks) -> Iterator[Sheet]:
+    for first in range(1, count + 1, PAGES_PER_OPENING):
+        with LOCK:
+            document = open_pdf(path)
+        try:
+            for number in range(first, min(first + PAGES_PER_OPENING, count + 1)):
+                sheet = _sheet(document, number)
+                sheet.outline = bookmarks.get(number, ())
+                yield sheet
+        finally:
+            with LOCK:
+                document.close()
+
+
+def _sheet(document: pdfium.PdfDocument, number: int) -> Sheet:
+    with LOCK, closing(open_page(document, number)) as page:
+        with closing(page.get_textpage()) as text_page:
+            sheet, frame = read_text(page, text_page)
+        graphics = read_graphics(page, frame)
+        sheet.drawing = graphics.drawing
+        if not usable.needs_ocr(sheet, graphics):
+            return sheet
+        picture = draw(page, ocr.LONGEST_SIDE)
+    return usable.better(sheet, ocr.read_picture(picture))

@@ -1,0 +1,140 @@
+"""The words that a PDF page holds as text."""
+
+import ctypes
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from knowledge.readers.layout.sheet import Sheet, Style, Text
+from knowledge.readers.pdf.frame import Frame
+
+LINE_END_HYPHEN = "\x02"  # PDFium puts this for the hyphen, and no line break after it.
+SLANTED = -1
+
+_WORD = re.compile(rf"[^\s{LINE_END_HYPHEN}]+{LINE_END_HYPHEN}?|{LINE_END_HYPHEN}")
+_BOLD = re.compile(r"(?i)bold|black|heavy|demi|-bd|cmbx|sfbx|-medi$")
+_ITALIC = re.compile(r"(?i)ital|obli|-it$|cmti")
+_MONO = re.compile(r"(?i)mono(?!type)|courier|consol|menlo|cmtt|sftt|nimbusmon|typewriter")
+_PRIVATE = re.compile("[\ue000-\uf8ff]")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
+_SPELLED_OUT = str.maketrans(
+    {LINE_END_HYPHEN: "-", "‐": "-", "‑": "-", "\u200b": "", "\ufeff": ""}
+    | dict(zip("ﬀﬁﬂﬃﬄ", ("ff", "fi", "fl", "ffi", "ffl"), strict=True))
+)
+# Word processors leave the Symbol font's characters in the private use area.
+_SYMBOLS = str.maketrans(
+    "\uf0b0\uf0b1\uf06d\uf057\uf0a3\uf0b3\uf0b4\uf044\uf02d\uf0ae\uf020", "°±µΩ≤≥×Δ-→ "
+)
+
+
+class _Setting(NamedTuple):
+    style: Style
+    turns: int
+    is_symbol: bool
+
+
+def characters(text_page: pdfium.PdfTextPage) -> str:
+    """One character for each of PDFium's, so that positions in the result are its indices."""
+    handle, code_at = text_page.raw, raw.FPDFText_GetUnicode
+    codes = (code_at(handle, index) for index in range(text_page.count_chars()))
+    return "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes)
+
+
+def read_text(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage) -> tuple[Sheet, Frame]:
+    """The page, turned so that most of its text is level."""
+    found = list(_words(text_page))
+    weights: Counter[int] = Counter()
+    for start, end, _, setting in found:
+        weights[setting.turns] += end - start
+    del weights[SLANTED]
+    turns = max(weights, key=weights.__getitem__, default=0)
+    frame = Frame(page.get_bbox(), turns)
+    sheet = Sheet(frame.width, frame.height, [])
+    for is_level, run in groupby(found, key=lambda word: word[3].turns == turns):
+        if not is_level:
+            sheet.asides += _asides(text_page.raw, list(run))
+            continue
+        for start, end, text, setting in run:
+            word = _place(text_page.raw, start, end, text, setting.style, frame)
+            if word.right > 0 and word.left < frame.width and 0 < word.middle < frame.height:
+                sheet.words.append(word)
+    return sheet, frame
+
+
+def _words(text_page: pdfium.PdfTextPage) -> Iterator[tuple[int, int, str, _Setting]]:
+    handle = text_page.raw
+    settings: dict[bytes, _Setting] = {}
+    for match in _WORD.finditer(characters(text_page)):
+        start, end = match.span()
+        middle = (start + end) // 2  # Past a quotation mark in another font.
+        text_object = bytes(raw.FPDFText_GetTextObject(handle, middle))  # The pointer's value.
+        if text_object not in settings:
+            settings[text_object] = _setting(handle, middle)
+        setting = settings[text_object]
+        if text := _spelled(match[0], setting):
+            yield start, end, text, setting
+
+
+def _spelled(word: str, setting: _Setting) -> str:
+    if word == "o" and setting.style.mono:
+        return "◦"  # A word processor's second bullet.
+    if word.isascii() and word.isprintable():
+        return word
+    word = word.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    word = word.translate(_SPELLED_OUT).translate(_SYMBOLS if setting.is_symbol else {})
+    if len(word) == 1 and (_PRIVATE.match(word) or _CONTROL.match(word)):
+        return "•"
+    word = re.sub(f"^(?:{_PRIVATE.pattern}|[•▪●■◦])(?=\\w)", "• ", word)
+    return _CONTROL.sub("\ufffd", word).strip()
+
+
+def _setting(handle: Any, index: int) -> _Setting:
+    matrix, flags = raw.FS_MATRIX(), ctypes.c_int()
+    raw.FPDFText_GetMatrix(handle, index, matrix)
+    buffer = ctypes.create_string_buffer(256)
+    raw.FPDFText_GetFontInfo(handle, index, buffer, len(buffer), flags)
+    font = buffer.value.decode("latin-1")
+    nominal = raw.FPDFText_GetFontSize(handle, index)
+    stretch = math.hypot(matrix.a, matrix.b) or 1
+    size = abs(nominal * (matrix.a * matrix.d - matrix.b * matrix.c)) / stretch
+    quarters = math.atan2(nominal * matrix.b, nominal * matrix.a) / (math.pi / 2)
+    turns = round(quarters) % 4 if abs(quarters - round(quarters)) < 0.1 else SLANTED
+    if size < 2:  # A Type 3 font may keep its scale to itself.
+        box = raw.FS_RECTF()
+        raw.FPDFText_GetLooseCharBox(handle, index, box)
+        size = max(size, box.top - box.bottom, 1)
+    text_object = raw.FPDFText_GetTextObject(handle, index)
+    is_outlined = raw.FPDFTextObj_GetTextRenderMode(text_object) == (
+        raw.FPDF_TEXTRENDERMODE_FILL_STROKE
+    )
+    bold = bool(_BOLD.search(font)) or is_outlined
+    style = Style(round(size, 1), bold, bool(_ITALIC.search(font)), bool(_MONO.search(font)))
+    return _Setting(style, turns, "Symbol" in font)
+
+
+def _place(handle: Any, start: int, end: int, text: str, style: Style, frame: Frame) -> Text:
+    """The word's box: from its baseline and size, since fonts misstate their heights."""
+    x, y, last = ctypes.c_double(), ctypes.c_double(), raw.FS_RECTF()
+    raw.FPDFText_GetCharOrigin(handle, start, x, y)
+    raw.FPDFText_GetLooseCharBox(handle, end - 1, last)
+    left, baseline = frame.point(x.value, y.value)
+    right = frame.box(last.left, last.bottom, last.right, last.top).right
+    right = max(right, left + 0.1 * style.size * len(text))
+    top = baseline - 0.8 * style.size
+    return Text(left, top, right, top + style.size, text, style, start)
+
+
+def _asides(handle: Any, words: list[tuple[int, int, str, _Setting]]) -> list[str]:
+    """Turned words, in the order drawn, as one string for each line."""
+    lines: list[list[str]] = []
+    for start, _, text, _ in words:
+        if not lines or raw.FPDFText_GetUnicode(handle, start - 1) == ord("\n"):
+            lines.append([])
+        lines[-1].append(text)
+    return [" ".join(line) for line in lines]
