@@ -1,5 +1,6 @@
 import uuid
 
+import django.contrib.postgres.fields
 import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
@@ -62,6 +63,10 @@ class Migration(migrations.Migration):
                 ("lease", models.UUIDField(editable=False, null=True)),
                 ("lease_until", models.DateTimeField(editable=False, null=True)),
                 ("name", models.CharField(max_length=255)),
+                ("file", models.FileField(editable=False, max_length=200, upload_to="")),
+                ("sha256", models.CharField(editable=False)),
+                ("size", models.PositiveBigIntegerField(default=0, editable=False)),
+                ("uploaded_by", models.CharField(blank=True, editable=False)),
                 (
                     "status",
                     models.CharField(
@@ -74,6 +79,27 @@ class Migration(migrations.Migration):
                         default="queued",
                     ),
                 ),
+                ("page_count", models.PositiveIntegerField(default=0, editable=False)),
+                ("pages_done", models.PositiveIntegerField(default=0, editable=False)),
+                ("embedded_with", models.CharField(blank=True, editable=False)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("manual", "Manual"),
+                            ("procedure", "Procedure"),
+                            ("bulletin", "Bulletin"),
+                            ("advisory", "Advisory"),
+                            ("report", "Report"),
+                            ("log", "Log"),
+                            ("other", "Other"),
+                        ],
+                        default="manual",
+                        verbose_name="type",
+                    ),
+                ),
+                ("date", models.DateField(blank=True, null=True)),
+                ("source", models.CharField(blank=True, max_length=200)),
                 (
                     "trust_level",
                     models.CharField(
@@ -87,6 +113,18 @@ class Migration(migrations.Migration):
                         default="internal_document",
                     ),
                 ),
+                ("all_categories", models.BooleanField(default=True)),
+                ("names_own_category", models.BooleanField(default=False, editable=False)),
+                (
+                    "superseded_by",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="earlier_revisions",
+                        to="knowledge.document",
+                    ),
+                ),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -95,6 +133,16 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="accounts.tenant",
+                    ),
+                ),
+                (
+                    "will_supersede",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="knowledge.document",
                     ),
                 ),
             ],
@@ -145,6 +193,74 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="DocumentMachineModel",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("key", models.CharField()),
+                (
+                    "document",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="machine_models",
+                        to="knowledge.document",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="DocumentPage",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("text", models.TextField()),
+                (
+                    "headings",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.PositiveIntegerField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "document",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="pages",
+                        to="knowledge.document",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Machine",
             fields=[
                 (
@@ -183,6 +299,48 @@ class Migration(migrations.Migration):
                 "abstract": False,
             },
         ),
+        migrations.CreateModel(
+            name="DocumentMachine",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "document",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, to="knowledge.document"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+                (
+                    "machine",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT, to="knowledge.machine"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="document",
+            name="machines",
+            field=models.ManyToManyField(
+                related_name="documents",
+                through="knowledge.DocumentMachine",
+                to="knowledge.machine",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="category",
             constraint=models.UniqueConstraint(
@@ -198,6 +356,33 @@ class Migration(migrations.Migration):
                 name="one_category_link",
             ),
         ),
+        migrations.AddConstraint(
+            model_name="documentmachinemodel",
+            constraint=models.UniqueConstraint(
+                models.F("tenant"), models.F("document"), models.F("key"), name="one_model_link"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="documentpage",
+            constraint=models.UniqueConstraint(
+                models.F("tenant"), models.F("document"), models.F("number"), name="one_page"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="machine",
+            constraint=models.UniqueConstraint(
+                models.F("tenant"), models.F("key"), name="machine_key"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="documentmachine",
+            constraint=models.UniqueConstraint(
+                models.F("tenant"),
+                models.F("document"),
+                models.F("machine"),
+                name="one_machine_link",
+            ),
+        ),
         migrations.AddIndex(
             model_name="document",
             index=models.Index(
@@ -205,9 +390,12 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="machine",
+            model_name="document",
             constraint=models.UniqueConstraint(
-                models.F("tenant"), models.F("key"), name="machine_key"
+                models.F("tenant"),
+                models.F("sha256"),
+                condition=models.Q(("sha256", ""), _negated=True),
+                name="one_document_per_file",
             ),
         ),
     ]
