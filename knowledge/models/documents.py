@@ -1,10 +1,18 @@
-from typing import ClassVar
+from functools import partial
+from pathlib import PurePath
+from typing import Any, ClassVar
 
-from django.db import models
+from django.contrib.postgres.fields import ArrayField
+from django.db import models, transaction
+from django.db.models import Exists, OuterRef, Q
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
+from django.urls import reverse
 
-from knowledge.models.machines import Category
+from knowledge.models.machines import Category, Machine
 from knowledge.trust import Trust
 from traceflow.core.models import Job, Queue, TenantManager, TenantOwned
+from traceflow.core.text import name_key
 
 
 class Progress(models.TextChoices):
@@ -14,9 +22,37 @@ class Progress(models.TextChoices):
     FAILED = "failed"
 
 
+class DocumentKind(models.TextChoices):
+    MANUAL = "manual"
+    PROCEDURE = "procedure"
+    BULLETIN = "bulletin"
+    ADVISORY = "advisory"
+    REPORT = "report"
+    LOG = "log"
+    OTHER = "other"
+
+
 class DocumentManager(TenantManager["Document"]):
     def searchable(self) -> models.QuerySet["Document"]:
-        return self.filter(status=Progress.READY)
+        return self.filter(status=Progress.READY, superseded_by=None)
+
+    def applying_to(
+        self, category: Category | None, machine: Machine | None
+    ) -> models.QuerySet["Document"]:
+        """The documents that a fault of this category, on this machine, may cite."""
+        machines = DocumentMachine.objects.filter(document=OuterRef("pk"))
+        machine_models = DocumentMachineModel.objects.filter(document=OuterRef("pk"))
+        fits = ~Exists(machines) & ~Exists(machine_models)
+        if machine:
+            fits |= Exists(machines.filter(machine=machine))
+            fits |= Exists(machine_models.filter(key=name_key(machine.model)))
+        return self.searchable().filter(fits, in_category(category) if category else Q())
+
+
+def in_category(category: Category | None) -> Q:
+    """A category that nobody has registered (None) still has the documents meant for all."""
+    links = DocumentCategory.objects.filter(document=OuterRef("pk"), category=category)
+    return Q(all_categories=True) | Q(Exists(links))
 
 
 class Document(Job):
@@ -25,16 +61,78 @@ class Document(Job):
     failed_status = Progress.FAILED
 
     name = models.CharField(max_length=255)
+    file = models.FileField(max_length=200, editable=False)
+    sha256 = models.CharField(editable=False)
+    size = models.PositiveBigIntegerField(default=0, editable=False)
+    uploaded_by = models.CharField(blank=True, editable=False)
+
     status = models.CharField(choices=Progress, default=Progress.QUEUED)
+    page_count = models.PositiveIntegerField(default=0, editable=False)
+    pages_done = models.PositiveIntegerField(default=0, editable=False)
+    embedded_with = models.CharField(blank=True, editable=False)
+
+    kind = models.CharField("type", choices=DocumentKind, default=DocumentKind.MANUAL)
+    date = models.DateField(null=True, blank=True)
+    source = models.CharField(max_length=200, blank=True)
     trust_level = models.CharField(choices=Trust, default=Trust.INTERNAL_DOCUMENT)
+
+    all_categories = models.BooleanField(default=True)
+    names_own_category = models.BooleanField(default=False, editable=False)  # In front matter.
     categories: "models.ManyToManyField[Category, DocumentCategory]" = models.ManyToManyField(
         Category, through="DocumentCategory", related_name="documents"
+    )
+    machines: "models.ManyToManyField[Machine, DocumentMachine]" = models.ManyToManyField(
+        Machine, through="DocumentMachine", related_name="documents"
+    )
+
+    # Held only until this document is ready, when the other's `superseded_by` takes over.
+    will_supersede = models.ForeignKey(
+        "self", models.SET_NULL, null=True, editable=False, related_name="+"
+    )
+    superseded_by = models.ForeignKey(
+        "self", models.SET_NULL, null=True, editable=False, related_name="earlier_revisions"
     )
 
     objects: ClassVar[DocumentManager] = DocumentManager()
 
+    class Meta(Job.Meta):
+        constraints = [
+            models.UniqueConstraint(
+                "tenant", "sha256", condition=~Q(sha256=""), name="one_document_per_file"
+            )
+        ]
+
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("library:document", args=[self.pk])
+
+    @property
+    def format(self) -> str:
+        return PurePath(self.name).suffix.lower().removeprefix(".")
+
+    def fail(self, reason: str) -> None:
+        if self.status == Progress.READY:  # Only its re-embedding failed: its words still search.
+            self.finish(error=reason)
+        else:
+            super().fail(reason)
+
+
+@receiver(post_delete, sender=Document)  # A signal, so that a deleted tenant's files go too.
+def remove_original(instance: Document, **kwargs: Any) -> None:
+    if name := instance.file.name:
+        transaction.on_commit(partial(instance.file.storage.delete, name))
+
+
+class DocumentPage(TenantOwned):
+    document = models.ForeignKey(Document, models.CASCADE, related_name="pages")
+    number = models.PositiveIntegerField()
+    text = models.TextField()
+    headings = ArrayField(models.PositiveIntegerField(), default=list)  # Offsets into the text.
+
+    class Meta:
+        constraints = [models.UniqueConstraint("tenant", "document", "number", name="one_page")]
 
 
 class DocumentCategory(TenantOwned):
@@ -45,3 +143,28 @@ class DocumentCategory(TenantOwned):
         constraints = [
             models.UniqueConstraint("tenant", "document", "category", name="one_category_link")
         ]
+
+
+class DocumentMachine(TenantOwned):
+    document = models.ForeignKey(Document, models.CASCADE)
+    # Losing its last link would make one machine's document apply to all.
+    machine = models.ForeignKey(Machine, models.RESTRICT)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("tenant", "document", "machine", name="one_machine_link")
+        ]
+
+
+class DocumentMachineModel(TenantOwned):
+    """Ties a document to every machine of one model."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="machine_models")
+    name = models.CharField(max_length=100)
+    key = models.CharField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("tenant", "document", "key", name="one_model_link")]
+
+    def __str__(self) -> str:
+        return self.name

@@ -7,6 +7,12 @@ MAX_INVESTIGATOR_ROUNDS = env.int("MAX_INVESTIGATOR_ROUNDS", 6)
 MAX_JOB_ATTEMPTS = env.int("MAX_JOB_ATTEMPTS", 3)
 MAX_LOGIN_FAILURES = env.int("MAX_LOGIN_FAILURES", 5)
 MAX_UPLOAD_MB = env.int("MAX_UPLOAD_MB", 500)  # A scanned 3,000-page manual is about 200.
+MAX_PAGE_SECONDS = env.int("MAX_PAGE_SECONDS", 60)  # Of processor time. OCR takes about five.
+MAX_READER_MB = env.int("MAX_READER_MB", 4000)
+MAX_ZIP_DEPTH = env.int("MAX_ZIP_DEPTH", 3)
+MAX_ZIP_ENTRIES = env.int("MAX_ZIP_ENTRIES", 5000)
+MAX_ZIP_UNPACKED_MB = env.int("MAX_ZIP_UNPACKED_MB", 2000)
+DATA_UPLOAD_MAX_NUMBER_FILES = env.int("MAX_UPLOAD_FILES", 500)  # Each may hold a descriptor.
 
 JOB_TIMEOUT_SECONDS = {
     "diagnosis": env.int("DIAGNOSIS_TIMEOUT_SECONDS", 900),

@@ -1,0 +1,89 @@
+from functools import partial
+from uuid import UUID
+
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from ninja import File, Form, Router, Status, UploadedFile
+from ninja.pagination import paginate
+
+from knowledge.library import changes, schemas
+from knowledge.library.batches import Add, Refusal, add_files, is_archive
+from knowledge.library.uploads import add_document
+from knowledge.models import Document, Progress
+from knowledge.models.documents import DocumentPage
+from traceflow.accounts.access import TokenAuth
+from traceflow.accounts.actors import Actor, ActorRequest
+from traceflow.accounts.roles import Role
+
+router = Router(tags=["documents"])
+
+
+def _adder(actor: Actor, details: schemas.Details, supersedes: Document | None = None) -> Add:
+    return partial(
+        add_document,
+        actor,
+        category=details.system_category.strip(),
+        trust_level=details.trust_level,
+        kind=details.type,
+        date=details.date,
+        source=details.source,
+        supersedes=supersedes,
+    )
+
+
+@router.post("/documents", auth=TokenAuth(Role.ENGINEER), response={202: schemas.Accepted})
+def upload_document(
+    request: ActorRequest, file: File[UploadedFile], details: Form[schemas.Upload]
+) -> Status[Document]:
+    if is_archive(file.name) or len(request.FILES.getlist("file")) > 1:
+        raise ValidationError({"file": "Send several files or a ZIP archive to /documents/batch."})
+    old = get_object_or_404(Document, pk=details.supersedes) if details.supersedes else None
+    return Status(202, _adder(request.actor, details, old)(file))
+
+
+@router.post("/documents/batch", auth=TokenAuth(Role.ENGINEER), response={202: schemas.Batch})
+def upload_documents(
+    request: ActorRequest, file: File[list[UploadedFile]], details: Form[schemas.Details]
+) -> Status[dict[str, object]]:
+    """Takes `file` any number of times, and unpacks ZIP archives."""
+    outcomes = list(add_files(file, _adder(request.actor, details)))
+    documents = [each for each in outcomes if isinstance(each, Document)]
+    refused = [each for each in outcomes if isinstance(each, Refusal)]
+    return Status(202, {"documents": documents, "refused": refused})
+
+
+@router.get("/documents", response=list[schemas.DocumentOut])
+@paginate
+def list_documents(request: ActorRequest, status: Progress | None = None) -> QuerySet[Document]:
+    documents = Document.objects.filter(status=status) if status else Document.objects.all()
+    ordered = documents.order_by("-created_at", "pk")
+    return ordered.prefetch_related("categories", "machine_models", "machines")
+
+
+@router.get("/documents/{uuid:document_id}", response=schemas.DocumentOut)
+def get_document(request: ActorRequest, document_id: UUID) -> Document:
+    return get_object_or_404(Document, pk=document_id)
+
+
+@router.delete("/documents/{uuid:document_id}", auth=TokenAuth(Role.REVIEWER), response={204: None})
+def delete_document(request: ActorRequest, document_id: UUID) -> Status[None]:
+    changes.delete(request.actor, get_object_or_404(Document, pk=document_id))
+    return Status(204, None)
+
+
+@router.post(
+    "/documents/{uuid:document_id}/retry",
+    auth=TokenAuth(Role.ENGINEER),
+    response={202: schemas.Accepted},
+)
+def retry_document(request: ActorRequest, document_id: UUID) -> Status[Document]:
+    document = get_object_or_404(Document, pk=document_id)
+    changes.retry(request.actor, document)
+    return Status(202, document)
+
+
+@router.get("/documents/{uuid:document_id}/pages/{int:number}", response=schemas.PageOut)
+def get_page(request: ActorRequest, document_id: UUID, number: int) -> DocumentPage:
+    pages = DocumentPage.objects.filter(document=document_id, document__status=Progress.READY)
+    return get_object_or_404(pages, number=number)

@@ -1,0 +1,43 @@
+"""Changing a document that is already in the library."""
+
+from typing import Any
+
+from django.db import transaction
+
+from knowledge.library import revisions
+from knowledge.models import Document, Progress
+from knowledge.trust import Trust
+from traceflow.accounts.actors import Actor
+from traceflow.accounts.roles import Role
+from traceflow.core.errors import Conflict
+from traceflow.core.jobs import submit
+
+
+def require_role_for(actor: Actor, trust_level: str, *, instead_of: str) -> None:
+    raised = Trust.values.index(trust_level) < Trust.values.index(instead_of)
+    actor.require(Role.REVIEWER if raised else Role.ENGINEER)
+
+
+def queue_again(document: Document, **fields: Any) -> None:
+    document.advance(finished_at=None, attempts=0, error="", **fields)
+    submit(document)
+
+
+@transaction.atomic
+def retry(actor: Actor, document: Document) -> None:
+    actor.require(Role.ENGINEER)
+    failed = Document.objects.filter(pk=document.pk, status=Progress.FAILED)
+    if not failed.update(status=Progress.QUEUED):
+        raise Conflict("Only a document that failed can be retried.")
+    queue_again(document, status=Progress.QUEUED)
+
+
+@transaction.atomic
+def delete(actor: Actor, document: Document) -> None:
+    """Deleting the current revision makes the one before it current again."""
+    actor.require(Role.REVIEWER)
+    revisions.lock_revisions()
+    # The lock waits for an ingestion's open batch, and its next finds the document gone.
+    if held := Document.objects.select_for_update().filter(pk=document.pk).first():
+        held.earlier_revisions.update(superseded_by=held.superseded_by_id)
+        held.delete()

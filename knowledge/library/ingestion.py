@@ -1,0 +1,95 @@
+"""The job that reads and indexes a document. Search sees nothing of it until its last step."""
+
+from collections.abc import Iterable, Iterator
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+
+from knowledge.library import originals, revisions, scope
+from knowledge.models import Document, Progress
+from knowledge.models.documents import DocumentPage
+from knowledge.readers.blocks import Kind, Page, Reading, Unreadable
+from knowledge.search import indexing
+
+
+def ingest(document: Document) -> None:
+    try:
+        if document.status == Progress.READY:
+            indexing.reembed(document)
+            document.finish(embedded_with=settings.EMBEDDING_MODEL)
+        else:
+            _read_and_index(document)
+    except Unreadable as refusal:
+        document.fail(str(refusal))
+    except IntegrityError:
+        document.advance(error="")  # Ends quietly if the cause is that it has been deleted.
+        raise
+
+
+def _read_and_index(document: Document) -> None:
+    document.advance(status=Progress.PROCESSING, pages_done=0)
+    document.pages.all().delete()  # Those of an attempt that did not finish.
+    with originals.read(document) as reading:
+        categories = _declared_categories(reading)
+        document.page_count = reading.page_count
+        pages = _PageStore(document)
+        indexing.index_document(document, pages.keeping(reading.pages), pages.report)
+    with transaction.atomic():
+        revisions.lock_revisions()
+        pages.flush()
+        if categories:
+            scope.add_categories(document, categories)
+            document.advance(all_categories=False, names_own_category=True)
+        document.finish(
+            status=Progress.READY,
+            page_count=reading.page_count,
+            pages_done=reading.page_count,
+            embedded_with=settings.EMBEDDING_MODEL,
+        )
+        revisions.take_over(document)
+
+
+def _declared_categories(reading: Reading) -> list[str]:
+    names = scope.split_names(reading.metadata.get("system_category", ""))
+    try:
+        for name in names:
+            scope.check_name(name)
+    except ValidationError as refusal:
+        raise Unreadable(
+            f"Correct system_category in its front matter. {refusal.message}"
+        ) from None
+    return names
+
+
+class _PageStore:
+    """Keeps the text of the pages on their way to the index, a batch at a time."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.waiting: list[DocumentPage] = []
+
+    def keeping(self, pages: Iterable[Page]) -> Iterator[Page]:
+        for page in pages:
+            row = DocumentPage(number=page.number, text=page.text, headings=_headings(page))
+            row.document = self.document
+            self.waiting.append(row)
+            yield page
+
+    def report(self, pages_done: int) -> None:
+        with transaction.atomic(savepoint=False):
+            self.document.advance(pages_done=pages_done, page_count=self.document.page_count)
+            self.flush()
+
+    def flush(self) -> None:
+        DocumentPage.objects.bulk_create(self.waiting)
+        self.waiting = []
+
+
+def _headings(page: Page) -> list[int]:
+    offsets, offset = [], 0
+    for block in page.blocks:
+        if block.kind == Kind.HEADING:
+            offsets.append(offset)
+        offset += len(block.text) + len("\n\n")
+    return offsets

@@ -1,0 +1,51 @@
+"""The uploaded files themselves, on disk or in S3."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import cast
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import FileSystemStorage, default_storage
+
+from knowledge.library import parsing
+from knowledge.library.isolation import Allowance, isolated
+from knowledge.models import Document
+from knowledge.readers.blocks import Page, Reading, Unreadable
+
+EXTRA_SECONDS_PER_MB = 5  # A format without pages is read whole before its one page appears.
+
+
+def store(document: Document, content: "File[bytes]") -> None:
+    # With the id in its name, deleting a document cannot take the file of its re-upload.
+    name = f"{document.tenant_id}/{document.sha256}-{document.pk.hex}"
+    document.file = default_storage.save(name, content)
+
+
+@contextmanager
+def read(document: Document) -> Iterator[Reading]:
+    seconds = settings.MAX_PAGE_SECONDS + EXTRA_SECONDS_PER_MB * document.size / 2**20
+    allowance = Allowance(seconds, settings.MAX_READER_MB)
+    with _on_disk(document) as path:
+        parts = isolated(allowance, parsing.reading_then_pages, path, document.name)
+        try:
+            reading = cast(Reading, next(parts))
+            yield Reading(cast(Iterator[Page], parts), reading.page_count, reading.metadata)
+        finally:
+            parts.close()
+
+
+@contextmanager
+def _on_disk(document: Document) -> Iterator[Path]:
+    if not default_storage.exists(str(document.file)):
+        raise Unreadable("Its file is missing from storage. Delete it and upload it again.")
+    if isinstance(default_storage, FileSystemStorage):
+        yield Path(document.file.path)
+        return
+    with NamedTemporaryFile() as copy, document.file.open() as original:
+        shutil.copyfileobj(original, copy)
+        copy.flush()
+        yield Path(copy.name)

@@ -1,0 +1,14 @@
+"""The work done in the isolated child, which knows nothing of the database."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from knowledge import readers
+from knowledge.readers.blocks import Page, Reading
+
+
+def reading_then_pages(path: Path, name: str) -> Iterator[Reading | Page]:
+    reading = readers.read(path, name)
+    yield replace(reading, pages=())
+    yield from reading.pages

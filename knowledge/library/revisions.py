@@ -1,0 +1,29 @@
+"""Which revision of a document is the current one."""
+
+from django.db import connection
+
+from knowledge.models import Document
+from traceflow.core.tenancy import current_tenant_id
+
+
+def lock_revisions() -> None:
+    """Until the transaction ends. Two changes to one chain could otherwise close it in a ring."""
+    with connection.cursor() as cursor:
+        key = f"revisions of {current_tenant_id()}"
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [key])
+
+
+def take_over(new: Document) -> None:
+    """Makes `new` current in place of the document it revises, or of whatever replaced that.
+
+    Call it under `lock_revisions`.
+    """
+    this = Document.objects.filter(pk=new.pk)
+    old = Document.objects.filter(pk__in=this.values("will_supersede")).first()
+    if old is None:
+        return
+    while old.superseded_by:
+        old = old.superseded_by
+    this.update(will_supersede=None, superseded_by=None)
+    if old != new:
+        Document.objects.filter(pk=old.pk).update(superseded_by=new)

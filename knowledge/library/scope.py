@@ -1,0 +1,51 @@
+"""Setting the categories, models and machines that a document applies to."""
+
+from collections.abc import Iterable
+
+from django.core.exceptions import ValidationError
+
+from knowledge.models import Category, Document, Machine
+from knowledge.models.documents import DocumentCategory, DocumentMachineModel
+from traceflow.core.text import name_key
+
+MAX_NAME_CHARS = 100
+
+
+def check_name(name: str) -> None:
+    if not name_key(name):
+        raise ValidationError(f"{name!r} is not a name: it has no letter or digit.")
+    if len(name) > MAX_NAME_CHARS:
+        raise ValidationError(f"A name of {len(name)} characters is over the limit of 100.")
+
+
+def split_names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def add_categories(document: Document, names: Iterable[str]) -> None:
+    links = [
+        DocumentCategory(document=document, category=Category.objects.register(name))
+        for name in names
+    ]
+    DocumentCategory.objects.bulk_create(links, ignore_conflicts=True)
+
+
+def set_scope(
+    document: Document, categories: list[str], models: list[str], machines: list[str]
+) -> None:
+    document.categories.set([Category.objects.register(name) for name in categories])
+    document.machines.set([Machine.objects.register(name) for name in machines])
+    document.machine_models.all().delete()
+    ties = [
+        DocumentMachineModel(document=document, name=name, key=name_key(name)) for name in models
+    ]
+    DocumentMachineModel.objects.bulk_create(ties, ignore_conflicts=True)
+
+
+def copy_scope(old: Document, new: Document) -> None:
+    set_scope(
+        new,
+        categories=[category.name for category in old.categories.all()],
+        models=[model.name for model in old.machine_models.all()],
+        machines=[machine.name for machine in old.machines.all()],
+    )

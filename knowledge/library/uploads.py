@@ -1,0 +1,143 @@
+"""Adding one file to the library."""
+
+import datetime
+import hashlib
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.files import File
+from django.db import IntegrityError, transaction
+
+from knowledge import readers
+from knowledge.library import originals, revisions, scope
+from knowledge.library.changes import queue_again, require_role_for
+from knowledge.models import Document, Progress
+from knowledge.models.documents import DocumentKind
+from knowledge.readers.characters import tidy
+from knowledge.trust import Trust
+from traceflow.accounts.actors import Actor
+from traceflow.accounts.roles import Role
+from traceflow.core.errors import Conflict
+from traceflow.core.jobs import submit
+
+MAX_NAME_CHARS = 255
+
+
+def add_document(
+    actor: Actor,
+    file: "File[bytes]",
+    *,
+    category: str = "",
+    trust_level: Trust | str | None = None,
+    kind: DocumentKind | str | None = None,
+    date: datetime.date | None = None,
+    source: str = "",
+    supersedes: Document | None = None,
+) -> Document:
+    """Stores and queues a file. The same bytes again give the document they made before.
+
+    A new revision keeps whichever details of the old one are left out, but never a raised trust.
+    """
+    actor.require(Role.REVIEWER if supersedes else Role.ENGINEER)
+    document = Document(
+        name=" ".join(tidy(file.name or "").split())[-MAX_NAME_CHARS:],
+        size=file.size,
+        uploaded_by=actor.name,
+        kind=kind or (supersedes.kind if supersedes else DocumentKind.MANUAL),
+        date=date,
+        source=source or (supersedes.source if supersedes else ""),
+        trust_level=trust_level or _default_trust(supersedes),
+        all_categories=not category and (not supersedes or supersedes.all_categories),
+        will_supersede=supersedes,
+    )
+    _check(document, category)
+    require_role_for(actor, document.trust_level, instead_of=Trust.INTERNAL_DOCUMENT)
+    document.sha256 = _digest(file)
+    if not Document.objects.filter(sha256=document.sha256).exists():
+        try:
+            return _create(document, file, category)
+        except IntegrityError:
+            pass  # The same bytes arrived at the same moment.
+    return _merge(actor, document, category, trust_stated=bool(trust_level))
+
+
+def check_file(name: str, size: int) -> None:
+    if size > settings.MAX_UPLOAD_MB * 2**20:
+        raise ValidationError(
+            f"At {size / 2**20:,.0f} MB it is over the limit of {settings.MAX_UPLOAD_MB} MB "
+            "(MAX_UPLOAD_MB)."
+        )
+    if not name.lower().endswith(tuple(readers.SUFFIXES)):
+        formats = ", ".join(sorted(readers.SUFFIXES))
+        raise ValidationError(f"This type of file cannot be read. Save it as one of: {formats}.")
+
+
+def _default_trust(old: Document | None) -> str:
+    inherits = old and old.trust_level != Trust.SYSTEM_TRUSTED
+    return old.trust_level if old and inherits else Trust.INTERNAL_DOCUMENT
+
+
+def _check(document: Document, category: str) -> None:
+    field = "file"
+    try:
+        check_file(document.name, document.size)
+        field = "system_category"
+        if category:
+            scope.check_name(category)
+    except ValidationError as refusal:
+        raise ValidationError({field: refusal.messages}) from None
+    given = {"kind", "date", "source", "trust_level"}
+    document.clean_fields(exclude={field.name for field in Document._meta.fields} - given)
+    if (old := document.will_supersede) and old.superseded_by:
+        raise Conflict(f"{old} has already been replaced by {old.superseded_by}.")
+
+
+def _digest(file: "File[bytes]") -> str:
+    digest = hashlib.sha256()
+    for chunk in file.chunks():
+        digest.update(chunk)
+    return digest.hexdigest()
+
+
+def _create(document: Document, file: "File[bytes]", category: str) -> Document:
+    originals.store(document, file)
+    try:
+        with transaction.atomic():
+            document.save(force_insert=True)
+            if document.will_supersede:
+                scope.copy_scope(document.will_supersede, document)
+            if category:
+                scope.add_categories(document, [category])
+            submit(document)
+    except BaseException:
+        document.file.delete(save=False)
+        raise
+    return document
+
+
+@transaction.atomic
+def _merge(actor: Actor, upload: Document, category: str, *, trust_stated: bool) -> Document:
+    """Adds what a repeated upload says to the document that is there."""
+    if upload.will_supersede:
+        revisions.lock_revisions()
+    document = Document.objects.select_for_update(no_key=True).filter(sha256=upload.sha256).first()
+    if document is None:
+        raise Conflict("The library changed during the upload. Send the file again.")
+    if category:
+        scope.add_categories(document, [category])
+    if upload.all_categories and not document.names_own_category:
+        document.all_categories = True
+    if trust_stated and Role.REVIEWER in actor.roles:
+        document.trust_level = min(document.trust_level, upload.trust_level, key=Trust.values.index)
+    if (old := upload.will_supersede) and old != document:
+        document.will_supersede = old
+        scope.add_categories(document, [each.name for each in old.categories.all()])
+    if document.status == Progress.FAILED:
+        document.name = upload.name  # A wrong extension may be why it failed.
+    document.save(update_fields=["name", "all_categories", "trust_level", "will_supersede"])
+    if document.status == Progress.FAILED:
+        queue_again(document, status=Progress.QUEUED)
+    elif document.status == Progress.READY and document.will_supersede:
+        revisions.take_over(document)
+        document.refresh_from_db()
+    return document
