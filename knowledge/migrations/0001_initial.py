@@ -3,6 +3,7 @@ import uuid
 import django.contrib.postgres.fields
 import django.db.models.deletion
 import django.utils.timezone
+import pgvector.django.halfvec
 from django.db import migrations, models
 
 import traceflow.core.tenancy
@@ -261,6 +262,153 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="HistoryEmbedding",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("finished_at", models.DateTimeField(editable=False, null=True)),
+                ("error", models.TextField(blank=True, editable=False)),
+                ("attempts", models.PositiveSmallIntegerField(default=0, editable=False)),
+                ("lease", models.UUIDField(editable=False, null=True)),
+                ("lease_until", models.DateTimeField(editable=False, null=True)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("processing", "Processing"),
+                            ("ready", "Ready"),
+                            ("failed", "Failed"),
+                        ],
+                        default="queued",
+                    ),
+                ),
+                ("after", models.BigIntegerField(default=0)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="HistoryImport",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("finished_at", models.DateTimeField(editable=False, null=True)),
+                ("error", models.TextField(blank=True, editable=False)),
+                ("attempts", models.PositiveSmallIntegerField(default=0, editable=False)),
+                ("lease", models.UUIDField(editable=False, null=True)),
+                ("lease_until", models.DateTimeField(editable=False, null=True)),
+                ("name", models.CharField(max_length=255)),
+                ("file", models.FileField(blank=True, max_length=255, upload_to="")),
+                ("by", models.CharField()),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("processing", "Processing"),
+                            ("ready", "Ready"),
+                            ("failed", "Failed"),
+                        ],
+                        default="queued",
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        blank=True,
+                        choices=[("work_orders", "Work orders"), ("machines", "Machine list")],
+                    ),
+                ),
+                ("columns", models.JSONField(default=dict)),
+                ("date_order", models.CharField(blank=True)),
+                ("preview", models.JSONField(null=True)),
+                ("confirmed", models.BooleanField(default=True)),
+                ("rows", models.PositiveIntegerField(default=0)),
+                ("imported", models.PositiveIntegerField(default=0)),
+                ("duplicates", models.PositiveIntegerField(default=0)),
+                ("rejected", models.JSONField(default=list)),
+                ("first_date", models.DateField(null=True)),
+                ("last_date", models.DateField(null=True)),
+                (
+                    "repeated_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), default=list, size=None
+                    ),
+                ),
+                ("machines_before", models.JSONField(default=dict)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="HistoryPosting",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("term", models.CharField()),
+                ("size", models.PositiveIntegerField()),
+                (
+                    "entry_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), size=None
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Machine",
             fields=[
                 (
@@ -291,6 +439,96 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="accounts.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["key"],
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="HistoryEntry",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField(null=True)),
+                ("reference", models.CharField(blank=True, verbose_name="work order")),
+                ("error_code", models.CharField(blank=True)),
+                ("problem", models.TextField(blank=True)),
+                ("cause", models.TextField(blank=True)),
+                ("fix", models.TextField(blank=True)),
+                ("downtime_minutes", models.PositiveIntegerField(blank=True, null=True)),
+                ("wording", models.BigIntegerField()),
+                ("fault_id", models.UUIDField(null=True)),
+                ("confirmed_by", models.CharField(blank=True)),
+                ("confirmed_at", models.DateTimeField(null=True)),
+                ("retired", models.BooleanField(default=False)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="entries",
+                        to="knowledge.historyimport",
+                    ),
+                ),
+                (
+                    "machine",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="history",
+                        to="knowledge.machine",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "history entries",
+            },
+        ),
+        migrations.CreateModel(
+            name="FormerName",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("key", models.CharField(editable=False)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+                (
+                    "machine",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="former_names",
+                        to="knowledge.machine",
                     ),
                 ),
             ],
@@ -341,6 +579,30 @@ class Migration(migrations.Migration):
                 to="knowledge.machine",
             ),
         ),
+        migrations.CreateModel(
+            name="WordingVector",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("wording", models.BigIntegerField()),
+                ("encoder", models.CharField()),
+                ("vector", pgvector.django.halfvec.HalfVectorField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddConstraint(
             model_name="category",
             constraint=models.UniqueConstraint(
@@ -368,10 +630,76 @@ class Migration(migrations.Migration):
                 models.F("tenant"), models.F("document"), models.F("number"), name="one_page"
             ),
         ),
+        migrations.AddIndex(
+            model_name="historyembedding",
+            index=models.Index(
+                condition=models.Q(("finished_at", None)),
+                fields=["tenant"],
+                name="historyembedding_open",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="historyimport",
+            index=models.Index(
+                condition=models.Q(("finished_at", None)),
+                fields=["tenant"],
+                name="historyimport_open",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="historyposting",
+            index=models.Index(models.F("term"), models.F("tenant"), name="history_term"),
+        ),
         migrations.AddConstraint(
             model_name="machine",
             constraint=models.UniqueConstraint(
                 models.F("tenant"), models.F("key"), name="machine_key"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="historyentry",
+            index=models.Index(
+                models.F("machine"),
+                models.OrderBy(models.F("day"), descending=True, nulls_last=True),
+                models.OrderBy(models.F("id"), descending=True),
+                name="history_of_machine",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="historyentry",
+            index=models.Index(
+                models.F("tenant"),
+                models.OrderBy(models.F("day"), descending=True, nulls_last=True),
+                models.OrderBy(models.F("id"), descending=True),
+                name="history_by_day",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="historyentry",
+            index=models.Index(models.F("wording"), name="history_by_wording"),
+        ),
+        migrations.AddIndex(
+            model_name="historyentry",
+            index=models.Index(
+                models.F("tenant"),
+                models.F("confirmed_at"),
+                condition=models.Q(("confirmed_at__isnull", False)),
+                name="history_confirmed",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="historyentry",
+            constraint=models.UniqueConstraint(
+                models.F("fault_id"),
+                models.F("tenant"),
+                condition=models.Q(("fault_id__isnull", False)),
+                name="one_entry_a_fault",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="formername",
+            constraint=models.UniqueConstraint(
+                models.F("tenant"), models.F("key"), name="formername_key"
             ),
         ),
         migrations.AddConstraint(
@@ -396,6 +724,15 @@ class Migration(migrations.Migration):
                 models.F("sha256"),
                 condition=models.Q(("sha256", ""), _negated=True),
                 name="one_document_per_file",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="wordingvector",
+            constraint=models.UniqueConstraint(
+                models.F("wording"),
+                models.F("tenant"),
+                models.F("encoder"),
+                name="one_vector_a_wording",
             ),
         ),
     ]
