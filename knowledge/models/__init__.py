@@ -1,9 +1,22 @@
 from knowledge.models.documents import Document, Progress
-from knowledge.models.machines import Category, Machine
+from knowledge.models.history import (
+    HistoryEmbedding,
+    HistoryEntry,
+    HistoryImport,
+    HistoryPosting,
+    WordingVector,
+)
+from knowledge.models.machines import Category, FormerName, Machine
 
 __all__ = [
     "Category",
     "Document",
+    "FormerName",
+    "HistoryEmbedding",
+    "HistoryEntry",
+    "HistoryImport",
+    "HistoryPosting",
     "Machine",
     "Progress",
+    "WordingVector",
 ]

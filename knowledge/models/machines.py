@@ -45,8 +45,24 @@ class Category(Named):
         verbose_name_plural = "categories"
 
 
+class MachineManager(NamedManager["Machine"]):
+    def find(self, name: str) -> "Machine | None":
+        return super().find(name) or self.filter(former_names__key=name_key(name)).first()
+
+    def register(self, name: str) -> "Machine":
+        return self.find(name) or super().register(name)
+
+
 class Machine(Named):
     category = models.ForeignKey(Category, models.SET_NULL, null=True, blank=True)
     model = models.CharField(max_length=100, blank=True)
     serial = models.CharField(max_length=100, blank=True)
     firmware = models.CharField(max_length=100, blank=True)
+
+    objects: ClassVar[MachineManager] = MachineManager()
+
+
+class FormerName(Named):
+    """The name of a machine that was merged into another, which it now stands for."""
+
+    machine = models.ForeignKey(Machine, models.CASCADE, related_name="former_names")

@@ -1,0 +1,54 @@
+"""Faults filed in TraceFlow, and what people say about an entry afterwards."""
+
+from datetime import date
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from knowledge.history import postings
+from knowledge.history.wording import wording_of
+from knowledge.models import HistoryEntry, Machine
+
+
+@transaction.atomic(savepoint=False)
+def record_fault(
+    fault_id: UUID, machine: Machine, day: date, error_code: str, problem: str
+) -> None:
+    """Counts a fault as an occurrence. It has no cause or fix until a person confirms them."""
+    fields = {
+        "machine": machine,
+        "day": day,
+        "error_code": error_code,
+        "problem": problem,
+        "wording": wording_of(problem),
+    }
+    if entry := HistoryEntry.objects.select_for_update().filter(fault_id=fault_id).first():
+        _rewrite(entry, **fields)
+    else:
+        entry = HistoryEntry.objects.create(fault_id=fault_id, **fields)
+        postings.add([(entry.pk, entry)])
+
+
+@transaction.atomic(savepoint=False)
+def confirm_fault(
+    fault_id: UUID, *, cause: str, fix: str, by: str, downtime_minutes: int | None
+) -> None:
+    entry = HistoryEntry.objects.select_for_update().get(fault_id=fault_id)
+    _rewrite(
+        entry,
+        cause=cause,
+        fix=fix,
+        downtime_minutes=downtime_minutes,
+        confirmed_by=by,
+        confirmed_at=timezone.now(),
+    )
+
+
+def _rewrite(entry: HistoryEntry, **fields: Any) -> None:
+    postings.remove(entry.pk, entry)
+    for name, value in fields.items():
+        setattr(entry, name, value)
+    entry.save(update_fields=fields)
+    postings.add([(entry.pk, entry)])

@@ -1,0 +1,77 @@
+"""Vectors for the wordings of problems, made in the background a few at a time."""
+
+from collections.abc import Collection, Mapping
+from functools import cache
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import OuterRef, QuerySet, Subquery
+from pgvector import HalfVector
+from pgvector.django import CosineDistance
+
+from knowledge.history.wording import spelled_out
+from knowledge.inference import load
+from knowledge.models import HistoryEmbedding, HistoryEntry, Progress, WordingVector
+from traceflow.core.jobs import submit
+
+ENTRIES_A_TURN = 256  # About a second's work, after which waiting documents get their turn.
+
+
+def catch_up() -> None:
+    job = HistoryEmbedding.objects.create()
+    submit(job)
+
+
+def embed_next(job: HistoryEmbedding) -> None:
+    vector = _vectors().filter(wording=OuterRef("wording")).values("id")
+    waiting = HistoryEntry.objects.alias(vector=Subquery(vector)).filter(vector=None)
+    batch = waiting.filter(id__gt=job.after).order_by("id")[:ENTRIES_A_TURN]
+    entries = list(batch.values_list("id", "wording", "problem"))
+    embed({wording: problem for _, wording, problem in entries})
+    if len(entries) < ENTRIES_A_TURN:
+        job.finish(status=Progress.READY)
+        return
+    with transaction.atomic():
+        job.advance(after=entries[-1][0], attempts=0, lease=None, lease_until=None)
+        submit(job)
+
+
+def embed(problems: Mapping[int, str]) -> None:
+    if not problems:
+        return
+    vectors = _encode(problems.values())
+    WordingVector.objects.bulk_create(
+        (
+            WordingVector(wording=wording, encoder=settings.EMBEDDING_MODEL, vector=vector)
+            for wording, vector in sorted(zip(problems, vectors, strict=True), key=lambda p: p[0])
+        ),
+        ignore_conflicts=True,
+    )
+
+
+def distances(text: str) -> QuerySet[Any]:
+    """The stored wordings, each with its cosine `distance` from the text."""
+    [vector] = _encode([text])
+    return _vectors().annotate(distance=CosineDistance("vector", HalfVector(vector)))
+
+
+def without_vectors(wordings: Collection[int]) -> set[int]:
+    return {*wordings} - {
+        *_vectors().filter(wording__in=wordings).values_list("wording", flat=True)
+    }
+
+
+def _vectors() -> QuerySet[WordingVector]:
+    return WordingVector.objects.filter(encoder=settings.EMBEDDING_MODEL)
+
+
+def _encode(texts: Collection[str]) -> Any:
+    return _encoder().encode([spelled_out(text) for text in texts], show_progress_bar=False)
+
+
+@cache
+def _encoder() -> Any:
+    from sentence_transformers import SentenceTransformer
+
+    return load(SentenceTransformer, settings.EMBEDDING_MODEL)

@@ -1,0 +1,94 @@
+"""The index from words and codes to entries."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+from typing import Protocol
+
+from django.db import connection
+from django.db.models import Sum
+
+from knowledge import codes
+from knowledge.history.wording import concepts
+from knowledge.models import HistoryPosting
+from traceflow.core.tenancy import current_tenant_id
+
+CODE = "#"  # Marks the key of a fault code.
+ASIDE = "+"  # Marks a term that is found outside the problem, as in its fix.
+
+
+class Texts(Protocol):
+    @property
+    def reference(self) -> str: ...
+    @property
+    def error_code(self) -> str: ...
+    @property
+    def problem(self) -> str: ...
+    @property
+    def cause(self) -> str: ...
+    @property
+    def fix(self) -> str: ...
+
+
+def add(entries: Iterable[tuple[int, Texts]]) -> None:
+    holders: defaultdict[str, list[str]] = defaultdict(list)
+    for entry_id, entry in entries:
+        written = str(entry_id)
+        for term in _terms(entry):
+            holders[term].append(written)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """INSERT INTO knowledge_historyposting (tenant_id, term, size, entry_ids)
+            SELECT %s, split_part(line, ' ', 1), cardinality(ids), ids
+            FROM string_to_table(%s, ';') line,
+                CAST(string_to_array(split_part(line, ' ', 2), ',') AS bigint[]) ids""",
+            [
+                current_tenant_id(),
+                ";".join(f"{term} {','.join(ids)}" for term, ids in holders.items()),
+            ],
+        )
+
+
+def remove(entry_id: int, entry: Texts) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """UPDATE knowledge_historyposting
+            SET entry_ids = array_remove(entry_ids, %(id)s::bigint), size = size - 1
+            WHERE tenant_id = %(tenant)s AND term = ANY(%(terms)s) AND %(id)s = ANY(entry_ids)""",
+            {"id": entry_id, "tenant": current_tenant_id(), "terms": list(_terms(entry))},
+        )
+
+
+def drop_orphans() -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """DELETE FROM knowledge_historyposting posting WHERE tenant_id = %s AND (
+                SELECT id FROM knowledge_historyentry WHERE id = ANY(posting.entry_ids) LIMIT 1
+            ) IS NULL""",
+            [current_tenant_id()],
+        )
+
+
+def frequencies(terms: Collection[str]) -> dict[str, int]:
+    postings = HistoryPosting.objects.filter(term__in=terms, size__gt=0)
+    return dict(postings.values_list("term").annotate(Sum("size")))
+
+
+def code_probes(typed: str) -> set[str]:
+    return {CODE + key for key in codes.probes(typed)}
+
+
+def _terms(entry: Texts) -> set[str]:
+    asides = (entry.reference, entry.error_code, entry.cause, entry.fix)
+    return {
+        *concepts(entry.problem),
+        *_code_keys(entry.error_code, entry.problem),
+        *(ASIDE + term for text in asides if text for term in concepts(text)),
+    }
+
+
+@lru_cache(maxsize=20_000)
+def _code_keys(error_code: str, problem: str) -> set[str]:
+    numbered = any(map(str.isdigit, problem))  # Much quicker than looking for codes.
+    written = [error_code] if error_code else codes.mentioned(problem) if numbered else []
+    return {CODE + key for code in written for key in codes.index_keys(code)}

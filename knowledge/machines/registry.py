@@ -1,0 +1,43 @@
+"""Registering machines by the thousand."""
+
+from collections.abc import Mapping
+from functools import cache
+
+from django.db import connection
+
+from knowledge.models import Category, FormerName, Machine
+from traceflow.core.tenancy import current_tenant_id
+from traceflow.core.text import name_key
+
+
+def hold_records() -> None:
+    """Makes a tenant's imports, undos and merges take turns, until the transaction ends."""
+    with connection.cursor() as cursor:
+        key = f"records of {current_tenant_id()}"
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [key])
+
+
+def register_all(categories: Mapping[str, str]) -> dict[str, Machine]:
+    """The machine for each name. One that has no category takes the one given for it."""
+    keys = {name: name_key(name) for name in categories}
+    known = _by_key()
+    missing = {key: name for name, key in reversed(keys.items()) if key not in known}
+    if missing:
+        new = [Machine(name=name.strip(), key=key) for key, name in missing.items()]
+        Machine.objects.bulk_create(new, batch_size=1000, ignore_conflicts=True)
+        known = _by_key()
+    category = cache(Category.objects.register)
+    machines = {name: known[key] for name, key in keys.items()}
+    sorted_out = []
+    for name, machine in machines.items():
+        if name_key(categories[name]) and not machine.category_id:
+            machine.category = category(categories[name])
+            sorted_out.append(machine)
+    Machine.objects.bulk_update(sorted_out, ["category"], batch_size=500)
+    return machines
+
+
+def _by_key() -> dict[str, Machine]:
+    machines = Machine.objects.in_bulk()
+    former = {key: machines[pk] for key, pk in FormerName.objects.values_list("key", "machine")}
+    return former | {machine.key: machine for machine in machines.values()}

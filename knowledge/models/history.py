@@ -1,0 +1,127 @@
+"""A plant's memory: imported work orders, the faults filed here, and the index over both."""
+
+from typing import ClassVar
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import F, Q
+from pgvector.django import HalfVectorField
+
+from knowledge.models.documents import Progress
+from knowledge.models.machines import Machine
+from traceflow.core.models import Job, Queue, TenantManager, TenantOwned
+
+NEWEST_FIRST = (F("day").desc(nulls_last=True), F("id").desc())
+
+
+class ImportManager(TenantManager["HistoryImport"]):
+    def get_queryset(self) -> models.QuerySet["HistoryImport"]:
+        return super().get_queryset().defer("repeated_ids")
+
+
+class HistoryImport(Job):
+    queue = Queue.INGESTION
+    handler = "knowledge.history.imports.run"
+    failed_status = Progress.FAILED
+
+    class Kind(models.TextChoices):
+        WORK_ORDERS = "work_orders", "Work orders"
+        MACHINES = "machines", "Machine list"
+
+    name = models.CharField(max_length=255)
+    file = models.FileField(max_length=255, blank=True)  # Removed once its rows are in.
+    by = models.CharField()
+    status = models.CharField(choices=Progress, default=Progress.QUEUED)
+    kind = models.CharField(choices=Kind, blank=True)
+    columns = models.JSONField(default=dict)  # Each field's column, by its title.
+    date_order = models.CharField(blank=True)
+    preview = models.JSONField(null=True)  # Set while the import waits for a person's word.
+    confirmed = models.BooleanField(default=True)
+
+    rows = models.PositiveIntegerField(default=0)
+    imported = models.PositiveIntegerField(default=0)
+    duplicates = models.PositiveIntegerField(default=0)
+    rejected = models.JSONField(default=list)
+    first_date = models.DateField(null=True)
+    last_date = models.DateField(null=True)
+    repeated_ids = ArrayField(models.BigIntegerField(), default=list)  # Found already stored.
+    machines_before = models.JSONField(default=dict)  # What undoing it puts back, by machine.
+
+    objects: ClassVar[ImportManager] = ImportManager()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class HistoryEntry(TenantOwned):
+    machine = models.ForeignKey(Machine, models.CASCADE, related_name="history", db_index=False)
+    day = models.DateField(null=True)
+    reference = models.CharField("work order", blank=True)
+    error_code = models.CharField(blank=True)
+    problem = models.TextField(blank=True)
+    cause = models.TextField(blank=True)
+    fix = models.TextField(blank=True)
+    downtime_minutes = models.PositiveIntegerField(null=True, blank=True)
+    wording = models.BigIntegerField()  # A hash of the problem's words; see WordingVector.
+
+    source = models.ForeignKey(
+        HistoryImport, models.DO_NOTHING, null=True, db_constraint=False, related_name="entries"
+    )
+    fault_id = models.UUIDField(null=True)
+    confirmed_by = models.CharField(blank=True)
+    confirmed_at = models.DateTimeField(null=True)
+    retired = models.BooleanField(default=False)
+
+    class Meta:
+        verbose_name_plural = "history entries"
+        indexes = [
+            models.Index("machine", *NEWEST_FIRST, name="history_of_machine"),
+            models.Index("tenant", *NEWEST_FIRST, name="history_by_day"),
+            models.Index("wording", name="history_by_wording"),
+            models.Index(
+                "tenant",
+                "confirmed_at",
+                condition=Q(confirmed_at__isnull=False),
+                name="history_confirmed",
+            ),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                "fault_id", "tenant", condition=Q(fault_id__isnull=False), name="one_entry_a_fault"
+            )
+        ]
+
+
+class HistoryPosting(TenantOwned):
+    """Entries that hold a term. They are listed by the batch, which keeps imports quick."""
+
+    term = models.CharField()
+    size = models.PositiveIntegerField()
+    entry_ids = ArrayField(models.BigIntegerField())
+
+    class Meta:
+        indexes = [models.Index("term", "tenant", name="history_term")]
+
+
+class WordingVector(TenantOwned):
+    """The meaning of a problem's words, held once however many entries repeat them."""
+
+    wording = models.BigIntegerField()
+    encoder = models.CharField()
+    vector = HalfVectorField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("wording", "tenant", "encoder", name="one_vector_a_wording")
+        ]
+
+
+class HistoryEmbedding(Job):
+    """Works through the entries that have no vector yet."""
+
+    queue = Queue.INGESTION
+    handler = "knowledge.history.meaning.embed_next"
+    failed_status = Progress.FAILED
+
+    status = models.CharField(choices=Progress, default=Progress.QUEUED)
+    after = models.BigIntegerField(default=0)  # The last entry it has seen to.

@@ -1,0 +1,103 @@
+from datetime import date
+from uuid import uuid4
+
+from knowledge import history
+from knowledge.history import WorkOrder
+from knowledge.models import HistoryEntry, Machine, WordingVector
+from traceflow.core.tenancy import tenant_scope
+
+DAY = date(2024, 3, 5)
+
+
+def remember(*problems, machine="PRESS-1", **fields):
+    history.add_work_orders(WorkOrder(machine, DAY, problem, **fields) for problem in problems)
+
+
+def found(problem, machine, code="", **options):
+    return [match.entry.problem for match in history.similar(problem, code, machine, **options)]
+
+
+def test_shorthand_matches_the_words_it_stands_for(press):
+    remember("hyd leak l/h cyl", "replace cab light", "grease pins")
+
+    assert found("Hydraulic leak on the left hand cylinder", press) == ["hyd leak l/h cyl"]
+
+
+def test_a_code_matches_in_any_spelling_but_never_its_neighbour(press):
+    remember("tripped", error_code="E-071")
+    remember("oil too hot", error_code="E072")
+    remember("oil too hot, E73 on screen", "reset after E71")
+
+    matches = history.similar("oil too hot", "e71", press)
+
+    assert {match.entry.problem for match in matches} == {"tripped", "reset after E71"}
+    assert all(match.same_code for match in matches)
+
+
+def test_other_kinds_of_machine_are_left_out(press):
+    remember("belt slipping", machine="FAN-1", category="fans")
+    remember("belt slipping", machine="PRESS-2", category="presses")
+    remember("belt slipping", machine="UNSORTED")
+
+    names = {match.entry.machine.name for match in history.similar("belt slips", "", press)}
+
+    assert names == {"PRESS-2", "UNSORTED"}
+
+
+def test_a_confirmed_fault_is_found_when_filed_again_in_other_words(press):
+    fault = uuid4()
+    history.record_fault(fault, press, DAY, "", "Ram creeps down overnight with the pump off")
+    history.confirm_fault(fault, cause="Worn seal", fix="Resealed", by="ada", downtime_minutes=30)
+
+    [match] = history.similar("The ram slowly sinks when the press is left switched off", "", press)
+
+    assert (match.entry.cause, match.entry.confirmed_by) == ("Worn seal", "ada")
+
+
+def test_a_fault_is_not_its_own_history_and_costs_one_query(press, django_assert_num_queries):
+    fault = uuid4()
+    history.record_fault(fault, press, DAY, "E1", "Ram stuck")
+
+    with django_assert_num_queries(1):
+        assert found("Ram stuck", press, "E1", without_fault=fault) == []
+    assert history.of_machine(press, without_fault=fault) == []
+
+
+def test_recording_a_fault_again_replaces_its_text(press):
+    fault = uuid4()
+    history.record_fault(fault, press, DAY, "E1", "Ram stuck")
+    history.record_fault(fault, press, DAY, "E2", "Oil leak")
+
+    assert found("", press, "E1") == []
+    assert found("", press, "E2") == ["Oil leak"]
+
+
+def test_retired_entries_are_not_evidence(press):
+    remember("oil leak", error_code="E5")
+    HistoryEntry.objects.update(retired=True)
+
+    assert found("oil leak", press, "E5") == history.of_machine(press) == []
+
+
+def test_another_tenant_sees_nothing(press, other_tenant):
+    remember("oil leak", error_code="E5")
+
+    with tenant_scope(other_tenant.pk):
+        assert found("oil leak", Machine.objects.register("PRESS-1"), "E5") == []
+        assert history.ends_on() is None
+
+
+def test_history_ends_with_the_last_dated_work_order(press):
+    history.add_work_orders([WorkOrder("press 1", None, "undated"), WorkOrder("press 1", DAY, "a")])
+    history.record_fault(uuid4(), press, date(2025, 1, 1), "", "filed")
+
+    assert history.ends_on() == DAY
+    assert [entry.problem for entry in history.of_machine(press)] == ["filed", "a", "undated"]
+
+
+def test_each_wording_is_embedded_once_in_the_background(press, work):
+    remember("Oil leak.", "OIL  LEAK", "no power")
+
+    work()
+
+    assert WordingVector.objects.count() == 2
