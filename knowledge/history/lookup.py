@@ -24,7 +24,7 @@ EMBEDDED_AT_ONCE = 24  # Of those that the background work has not reached yet.
 BEST_HOLDERS = """
 SELECT entry.id, entry.wording, entry.error_code, entry.problem
 FROM (
-    SELECT id, sum(weight) AS score
+    SELECT holder.id, sum(weight) AS score
     FROM unnest(%(terms)s::text[], %(weights)s::float[]) wanted (term, weight)
     JOIN knowledge_historyposting posting
         ON posting.term = wanted.term AND posting.term = ANY(%(terms)s) AND tenant_id = %(tenant)s,
