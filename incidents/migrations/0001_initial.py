@@ -1,0 +1,348 @@
+import uuid
+
+import django.contrib.postgres.fields
+import django.db.models.deletion
+import django.utils.timezone
+from django.db import migrations, models
+
+import traceflow.core.tenancy
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("accounts", "0001_initial"),
+        ("knowledge", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Incident",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("title", models.CharField(blank=True)),
+                ("error_code", models.CharField(blank=True)),
+                ("description", models.TextField(blank=True)),
+                (
+                    "severity",
+                    models.CharField(
+                        choices=[
+                            ("low", "Low"),
+                            ("medium", "Medium"),
+                            ("high", "High"),
+                            ("critical", "Critical"),
+                        ],
+                        default="medium",
+                    ),
+                ),
+                ("filed_by", models.CharField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "ruled_out",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.CharField(), default=list, size=None
+                    ),
+                ),
+                ("idempotency_key", models.CharField(blank=True)),
+                ("request_digest", models.CharField(blank=True)),
+                ("resolved_at", models.DateTimeField(null=True)),
+                ("resolved_by", models.CharField(blank=True)),
+                ("cause", models.TextField(blank=True)),
+                ("fix", models.TextField(blank=True)),
+                ("downtime_minutes", models.PositiveIntegerField(null=True)),
+                (
+                    "category",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="knowledge.category",
+                    ),
+                ),
+                (
+                    "machine",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="incidents",
+                        to="knowledge.machine",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-created_at"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Run",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("finished_at", models.DateTimeField(editable=False, null=True)),
+                ("error", models.TextField(blank=True, editable=False)),
+                ("attempts", models.PositiveSmallIntegerField(default=0, editable=False)),
+                ("lease", models.UUIDField(editable=False, null=True)),
+                ("lease_until", models.DateTimeField(editable=False, null=True)),
+                ("engine", models.CharField()),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("investigating", "Investigating"),
+                            ("diagnosing", "Diagnosing"),
+                            ("verifying", "Verifying"),
+                            ("needs_approval", "Needs approval"),
+                            ("completed", "Verified"),
+                            ("verification_failed", "Flagged"),
+                            ("insufficient_evidence", "Not enough evidence"),
+                            ("investigation_exhausted", "Stopped: too many rounds"),
+                            ("call_budget_exceeded", "Stopped: over budget"),
+                            ("cancelled", "Cancelled"),
+                            ("error", "Error"),
+                        ],
+                        default="queued",
+                    ),
+                ),
+                ("started_by", models.CharField()),
+                ("fault_json", models.JSONField()),
+                ("outcome_json", models.JSONField(null=True)),
+                ("event_count", models.PositiveIntegerField(default=0)),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="runs",
+                        to="incidents.incident",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-created_at"],
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Review",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "decision",
+                    models.CharField(choices=[("approve", "Approved"), ("reject", "Rejected")]),
+                ),
+                ("reason", models.TextField()),
+                ("reviewer", models.CharField()),
+                ("decided_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+                (
+                    "run",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="review",
+                        to="incidents.run",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.AddField(
+            model_name="incident",
+            name="latest_run",
+            field=models.OneToOneField(
+                on_delete=django.db.models.deletion.RESTRICT, related_name="+", to="incidents.run"
+            ),
+        ),
+        migrations.CreateModel(
+            name="RunEvent",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("seq", models.PositiveIntegerField()),
+                ("type", models.CharField()),
+                ("summary", models.TextField()),
+                (
+                    "phase",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("investigating", "Investigating"),
+                            ("diagnosing", "Diagnosing"),
+                            ("verifying", "Verifying"),
+                            ("needs_approval", "Needs approval"),
+                            ("completed", "Verified"),
+                            ("verification_failed", "Flagged"),
+                            ("insufficient_evidence", "Not enough evidence"),
+                            ("investigation_exhausted", "Stopped: too many rounds"),
+                            ("call_budget_exceeded", "Stopped: over budget"),
+                            ("cancelled", "Cancelled"),
+                            ("error", "Error"),
+                        ]
+                    ),
+                ),
+                ("span_id", models.CharField(blank=True)),
+                ("parent_span_id", models.CharField(blank=True)),
+                ("at", models.DateTimeField()),
+                ("data", models.JSONField()),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="events",
+                        to="incidents.run",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["seq"],
+            },
+        ),
+        migrations.CreateModel(
+            name="RunStep",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("kind", models.CharField()),
+                ("name", models.CharField()),
+                (
+                    "phase",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("investigating", "Investigating"),
+                            ("diagnosing", "Diagnosing"),
+                            ("verifying", "Verifying"),
+                            ("needs_approval", "Needs approval"),
+                            ("completed", "Verified"),
+                            ("verification_failed", "Flagged"),
+                            ("insufficient_evidence", "Not enough evidence"),
+                            ("investigation_exhausted", "Stopped: too many rounds"),
+                            ("call_budget_exceeded", "Stopped: over budget"),
+                            ("cancelled", "Cancelled"),
+                            ("error", "Error"),
+                        ]
+                    ),
+                ),
+                ("arguments", models.JSONField()),
+                ("result", models.JSONField()),
+                ("milliseconds", models.FloatField()),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="steps",
+                        to="incidents.run",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(
+                condition=models.Q(("finished_at", None)), fields=["tenant"], name="run_open"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(models.F("tenant"), models.F("status"), name="run_status"),
+        ),
+        migrations.AddIndex(
+            model_name="incident",
+            index=models.Index(models.F("tenant"), models.F("created_at"), name="incident_recent"),
+        ),
+        migrations.AddConstraint(
+            model_name="incident",
+            constraint=models.UniqueConstraint(
+                models.F("tenant"),
+                models.F("idempotency_key"),
+                condition=models.Q(("idempotency_key", ""), _negated=True),
+                name="incident_idempotency",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="runevent",
+            constraint=models.UniqueConstraint(
+                models.F("run"), models.F("seq"), models.F("tenant"), name="event_number"
+            ),
+        ),
+    ]
