@@ -6,6 +6,7 @@ from knowledge.models.history import (
     HistoryPosting,
     WordingVector,
 )
+from knowledge.models.index import IndexedDocument, Passage, Posting, Synonyms, Window
 from knowledge.models.machines import Category, FormerName, Machine
 
 __all__ = [
@@ -16,7 +17,12 @@ __all__ = [
     "HistoryEntry",
     "HistoryImport",
     "HistoryPosting",
+    "IndexedDocument",
     "Machine",
+    "Passage",
+    "Posting",
     "Progress",
+    "Synonyms",
+    "Window",
     "WordingVector",
 ]
