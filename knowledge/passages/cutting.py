@@ -1,0 +1,123 @@
+"""Cutting a section into passages: its prose together, each row and each coded entry alone."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
+
+from knowledge import codes
+from knowledge.passages.sections import ABOUT_FAULTS, Section, sections
+from knowledge.passages.splitting import pack, pieces
+from knowledge.readers.blocks import Block, Kind, Page
+
+MAX_CHARS = 1990
+MAX_NOTICES = 8
+MIN_ENTRY_CHARS = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A passage before it is stored."""
+
+    page: int
+    section: int
+    heading: str
+    text: str
+    codes: tuple[str, ...]
+    notices: tuple[str, ...]
+
+
+@dataclass(slots=True)
+class _Unit:
+    """Lines that belong together."""
+
+    codes: tuple[str, ...] = ()
+    opener: Block | None = None  # The row, item or paragraph that began an entry of its own.
+    lines: list[str] = field(default_factory=list)
+
+
+def cut(pages: Iterable[Page]) -> Iterator[Draft]:
+    for section in sections(pages):
+        heading = " > ".join(section.path)
+        title = section.path[-1:]
+        room = MAX_CHARS - sum(len(line) + 1 for line in title)
+        for page, numbered in groupby(section.blocks, key=itemgetter(0)):
+            notices = section.notices(page)[-MAX_NOTICES:]
+            for unit in _units([block for _, block in numbered], section):
+                for lines in pack(_parts(unit.lines, room), room):
+                    text = "\n".join([*title, *lines])
+                    about = unit.codes or section.codes
+                    yield Draft(page, section.number, heading, text, about, notices)
+
+
+def _units(blocks: list[Block], section: Section) -> list[_Unit]:
+    context = " ".join(section.path)
+    units = [_Unit()]
+    for block, line in zip(blocks, _lines(blocks), strict=True):
+        about = _codes(block, context)
+        if about or (block.kind is Kind.ROW and not section.codes):
+            header = _header(block)
+            above = units[-1].lines
+            if header and above and all(name in above[-1].split(" | ") for name in _names(block)):
+                above.pop()
+            units.append(_Unit(about, block, header))
+        elif not _continues(units[-1], block):
+            units.append(_Unit())
+        units[-1].lines.append(line)
+    return units
+
+
+def _codes(block: Block, context: str) -> tuple[str, ...]:
+    if block.kind is Kind.ROW:
+        return tuple(codes.in_row(block.cells, context))
+    if block.kind in {Kind.ITEM, Kind.PARAGRAPH} and not block.numbered:
+        # Lists of settings and commands look the same, but seldom explain their entries.
+        if ABOUT_FAULTS.search(context) or not context or len(block.text) >= MIN_ENTRY_CHARS:
+            return tuple(codes.leading(block.text, context, bare=block.kind is Kind.ITEM))
+    return ()
+
+
+def _header(block: Block) -> list[str]:
+    """The line that names a row's columns, unless the row names them itself."""
+    unnamed = any(f"{name}:" not in block.text for name in _names(block))
+    return [" | ".join(name for name, _ in block.cells).strip()] if unnamed else []
+
+
+def _names(block: Block) -> list[str]:
+    return [name for name, _ in block.cells if name]
+
+
+def _continues(unit: _Unit, block: Block) -> bool:
+    """A row stands alone, an item keeps its subitems, and a paragraph keeps all that follows."""
+    if unit.opener is None or unit.opener.kind is Kind.PARAGRAPH:
+        return True
+    return unit.opener.kind is block.kind is Kind.ITEM and block.level > unit.opener.level
+
+
+def _lines(blocks: list[Block]) -> Iterator[str]:
+    counts: Counter[int] = Counter()
+    for block in blocks:
+        if block.kind is not Kind.ITEM:
+            if block.kind in {Kind.PARAGRAPH, Kind.HEADING}:
+                counts.clear()
+            yield block.text
+            continue
+        counts = Counter({level: n for level, n in counts.items() if level <= block.level})
+        counts[block.level] += block.numbered
+        yield f"{counts[block.level]}. {block.text}" if block.numbered else f"- {block.text}"
+
+
+def _parts(lines: list[str], room: int) -> Iterator[str]:
+    """The lines, none longer than the room, and a lead-in kept with what it introduces."""
+    lead_in = ""
+    for part in (part for line in lines for part in pieces(line, room) if part.strip()):
+        if lead_in and len(lead_in) + len(part) < room:
+            part = f"{lead_in}\n{part}"
+        elif lead_in:
+            yield lead_in
+        lead_in = part if part.endswith(":") else ""
+        if not lead_in:
+            yield part
+    if lead_in:
+        yield lead_in

@@ -1,0 +1,114 @@
+"""Fetching the passages worth ranking: those nearest by code, by words and by meaning."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from heapq import nlargest
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+from django.conf import settings
+from django.db import connection, transaction
+from numpy.typing import NDArray
+
+from knowledge.models import Document, IndexedDocument, Passage, Posting, Window
+from knowledge.search import encoder
+from knowledge.search.postings import ENTRY, Postings
+from knowledge.search.question import Question
+from knowledge.search.values import Query
+from traceflow.core.tenancy import current_tenant_id
+
+PER_SIGNAL = 40
+EXACT_UP_TO = 5000  # Passages in scope. Beyond, the vector index is quicker than reading them all.
+SYNONYM_WEIGHT = 0.5
+
+POSTINGS = f"""
+SELECT term, string_agg(entries, '') FROM {Posting._meta.db_table}
+WHERE tenant_id = %(tenant)s AND term = ANY(%(terms)s) AND document_id = ANY(%(documents)s)
+GROUP BY term
+"""
+NEAREST = f"""
+SELECT passage_id FROM {Window._meta.db_table}
+WHERE tenant_id = %(tenant)s AND document_id = ANY(%(embedded)s)
+ORDER BY {{distance}} LIMIT %(limit)s
+"""
+DISTANCE = "(vector <#> %(vector)s::halfvec)"
+WINDOWS = f"""
+SELECT passage_id, -{DISTANCE}, tokens FROM {Window._meta.db_table}
+WHERE tenant_id = %(tenant)s AND document_id = ANY(%(embedded)s) AND passage_id = ANY(%(passages)s)
+"""
+THOROUGH_INDEX_SCAN = "SET LOCAL hnsw.iterative_scan = strict_order; SET LOCAL hnsw.ef_search = 200"
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    passage: Passage
+    cosine: float  # Of its closest window.
+    windows: list[NDArray[np.void]]  # Each an array of `encoder.TOKEN`.
+
+
+def gather(query: Query, question: Question, count: int) -> tuple[list[Candidate], Postings]:
+    """At least `count` passages where the scope has them, and the postings of the question."""
+    scope = Document.objects.searchable()
+    if query.documents is not None:
+        scope = scope.filter(pk__in=query.documents.values("pk"))
+    indexes = list(IndexedDocument.objects.filter(document__in=scope).select_related("document"))
+    size = sum(index.passages for index in indexes)
+    if not size:
+        return [], Postings({}, 0, 1)
+    each = max(PER_SIGNAL, count) + len(query.without)
+    values = {
+        "tenant": current_tenant_id(),
+        "documents": [index.document_id for index in indexes],
+        "embedded": [it.document_id for it in indexes if it.model == settings.EMBEDDING_MODEL],
+        "terms": [*question.terms, *question.synonym_terms, *question.code_keys],
+        "vector": encoder.as_text(question.encoded.vector),
+        "limit": each * 3 // 2,  # A passage may have several windows.
+    }
+    entries = {term: np.frombuffer(packed, ENTRY) for term, packed in _rows(POSTINGS, values)}
+    postings = Postings(entries, size, max(sum(index.terms for index in indexes) / size, 1))
+    chosen = {*_by_terms(question, postings, each), *_by_meaning(values, size)}
+    documents = {index.document_id: index.document for index in indexes}
+    found = _load(chosen, documents, values)
+    return [it for it in found if it.passage.digest not in query.without], postings
+
+
+def _by_terms(question: Question, postings: Postings, count: int) -> list[int]:
+    weights = {term: SYNONYM_WEIGHT * postings.idf(term) for term in question.synonym_terms}
+    words = postings.bm25(weights | postings.rarity(question.terms))
+    code = postings.bm25(postings.rarity([*question.code_terms, *question.code_keys]))
+    filed = postings.bm25(postings.rarity(question.code_keys))
+    return [
+        *nlargest(count, words, key=words.__getitem__),
+        *nlargest(count // 4, code, key=code.__getitem__),
+        *nlargest(count * 2, filed, key=code.__getitem__),
+    ]
+
+
+def _by_meaning(values: dict[str, object], size: int) -> list[int]:
+    if size <= EXACT_UP_TO:  # Adding to the distance keeps the planner from the index.
+        return [pk for (pk,) in _rows(NEAREST.format(distance=f"{DISTANCE} + 0"), values)]
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute(THOROUGH_INDEX_SCAN)
+        return [pk for (pk,) in _rows(NEAREST.format(distance=DISTANCE), values)]
+
+
+def _load(
+    chosen: Iterable[int], documents: dict[UUID, Document], values: dict[str, object]
+) -> list[Candidate]:
+    cosines: dict[int, float] = defaultdict(float)
+    windows = defaultdict(list)
+    for pk, cosine, tokens in _rows(WINDOWS, values | {"passages": list(chosen)}):
+        cosines[pk] = max(cosines[pk], cosine)
+        windows[pk].append(np.frombuffer(tokens, encoder.TOKEN))
+    passages = list(Passage.objects.filter(pk__in=chosen).order_by("pk"))
+    for passage in passages:
+        passage.document = documents[passage.document_id]
+    return [Candidate(passage, cosines[passage.pk], windows[passage.pk]) for passage in passages]
+
+
+def _rows(statement: str, values: dict[str, object]) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, values)
+        return list(cursor.fetchall())
