@@ -1,7 +1,7 @@
 """A text as clauses, each with the words and values that it ties together."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from agents.verifier import quantities, vocabulary
@@ -11,7 +11,6 @@ _BREAK = re.compile(
     r"[,;] | ?\| ?| (?=(?:and|but|while|whereas|because|if|when|so|then) (?![-−]?\d))", re.I
 )
 _CODE = re.compile(r"(?<![^\W_])(?:([A-Z]{1,6})-|([A-Za-z]{1,12})_?)(\d{1,10})(?!\d)")
-_RULE_LINE = re.compile(r"[-:| ]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,23 +46,6 @@ def read(sentences: Iterable[str]) -> list[Clause]:
             for (text, found), own in zip(parts, terms, strict=True)
         ]
     return clauses
-
-
-def under_headers(sentences: Iterable[str]) -> Iterator[str]:
-    """Rewrites each row of a table drawn with bars so that its cells name their columns."""
-    headers: list[str] = []
-    for sentence in sentences:
-        cells = [cell.strip() for cell in sentence.strip("|").split("|")]
-        if not sentence.startswith("|"):
-            headers = []
-            yield sentence
-        elif not headers:
-            headers = cells
-            yield sentence
-        elif len(cells) != len(headers):
-            yield sentence
-        elif not _RULE_LINE.fullmatch(sentence):
-            yield " | ".join(map(": ".join, zip(headers, cells, strict=True)))
 
 
 def _codes(text: str) -> tuple[Code, ...]:

@@ -20,6 +20,16 @@ def mistakes(claim: Sequence[Clause], evidence: Sequence[Clause]) -> Iterator[st
         yield from _check_polarity(clause, evidence)
 
 
+def respelled(claim: str, evidence: Sequence[Clause]) -> str:
+    """The claim with its values written as the evidence writes them: a model cannot convert."""
+    given = [found for source in evidence for found in source.quantities if found.unit]
+    for claimed in reversed(quantities.find(claim)):
+        same = next(filter(claimed.equals, given), None) if claimed.unit else None
+        if same and same.unit != claimed.unit:
+            claim = claim[: claimed.start] + same.written + claim[claimed.end :]
+    return claim
+
+
 def _check_quantity(claimed: Quantity, clause: Clause, evidence: Sequence[Clause]) -> Iterator[str]:
     given = [(found, source) for source in evidence for found in source.quantities]
     same = [(found, source) for found, source in given if claimed.equals(found)]
@@ -99,11 +109,16 @@ def _outweighs(theirs: set[tuple[str, bool]], ours: set[tuple[str, bool]]) -> bo
 def _check_polarity(clause: Clause, evidence: Sequence[Clause]) -> Iterator[str]:
     """A clause is reversed when the evidence says it in the same words, but for one opposite."""
     subject = clause.terms - vocabulary.POLES.keys()
-    covering = [source for source in evidence if subject and subject <= source.sentence_terms]
+    covering = [source for source in evidence if subject and _covers(source, subject, clause)]
     closeness = [_closeness(clause, source) for source in covering]
     closest = [s for s, c in zip(covering, closeness, strict=True) if c == max(closeness)]
     if closest and all(_reverses(clause, source) for source in closest):
         yield f"The evidence says the opposite: “{closest[0].sentence}”"
+
+
+def _covers(source: Clause, subject: frozenset[str], clause: Clause) -> bool:
+    """A few words in common with a long sentence are not the same statement."""
+    return subject <= source.sentence_terms and 3 * len(clause.terms) >= len(source.terms)
 
 
 def _closeness(clause: Clause, source: Clause) -> int:

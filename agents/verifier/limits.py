@@ -11,8 +11,8 @@ from agents.verifier import quantities, scope, vocabulary
 from agents.verifier.quantities import Quantity
 from knowledge import codes
 from knowledge.injection import addresses_an_ai
+from knowledge.passages import sentences
 
-_SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?!\s)|\n(?=[a-z]))+[.!?]?")
 _CLAUSE_END = re.compile(r"[,;] | \| | (?:and|but|while) (?!\d)")
 _ROLES = {  # The first that a clause names is its role.
     "reset": r"reset\w*|clear\w*|resum\w+|restart\w*|cool(?:s|ed)?|wait\w*|recover\w*",
@@ -31,6 +31,7 @@ _FORMER = re.compile(
     r"|replac(?:es|ing)|supersed\w+|used to be|\(was|(?:up|down) from)\b"
     r"(?: (?:the|limit|value|threshold|of|at|was|is))* $|\(was $"
 )
+_SUPPOSED = re.compile(r"\b(?:for (?:example|instance)|suppose|assum\w+|if you)\b", re.IGNORECASE)
 _SUBJECTS = vocabulary.terms("oil water coolant air ambient barrel") | {*vocabulary.PARTS.values()}
 
 
@@ -90,12 +91,12 @@ def _limits(evidence: Evidence, wanted: list[str]) -> Iterator[_Limit]:
     if evidence.source is not Source.MANUAL:
         return
     topic = [*evidence.codes] or codes.mentioned(evidence.heading) or _named(evidence.text)[:1]
-    for match in _SENTENCE.finditer(evidence.text):
-        sentence = match[0].strip()
+    for sentence in sentences(evidence.text):
         if not evidence.codes:
             topic = _named(sentence) or topic  # A bulletin moves from one code to the next.
         about = _named(sentence) or topic
-        if any(codes.same_code(code, written) for code in wanted for written in about):
+        relevant = any(codes.same_code(code, written) for code in wanted for written in about)
+        if relevant and not _SUPPOSED.search(sentence):
             yield from _limits_in(sentence, Citation(evidence_id=evidence.id, quote=sentence))
 
 

@@ -22,9 +22,11 @@ def other_codes(fault: Fault, evidence: Evidence, quote: str) -> tuple[str, ...]
         for line in evidence.text.splitlines()
         if wanted in fold(line)
     ]
-    if rows and all(codes.about_another_code(fault.error_code, row) for row in rows):
-        return rows[0]
-    return ()
+    if not (rows and all(codes.about_another_code(fault.error_code, row) for row in rows)):
+        return ()
+    # Under one code's heading, a line may well open with a parameter's or a part's number.
+    is_entry = not evidence.codes or not codes.about_another_code(rows[0][0], evidence.codes)
+    return rows[0] if is_entry else ()
 
 
 def is_the_fault_itself(fault: Fault, evidence: Evidence, quote: str) -> bool:

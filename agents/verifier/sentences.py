@@ -3,16 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from knowledge.passages import sentences as cut_line
+from knowledge.readers.tables import looks_like_code
+
 _MARKER = r"(?:[-*•>]|#{1,6}|\(?\d{1,2}[.)]|\(?[a-z]\))"
 _ITEM = re.compile(rf"{_MARKER}\s+")
-_FULL_STOP = re.compile(
-    r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\b[Mm]ax\.)(?<!\b[Mm]in\.)(?<!\bNo\.)"
-    r"(?<!\b[Aa]pprox\.)(?<!\b[Ff]ig\.)(?<!\.[A-Z]\.)\s+|(?<=[.!?][\"”')\]])\s+(?=[A-Z])"
-)
 _LEFT_OPEN = re.compile(
-    r"(?:,|\b(?:not|never|no|cannot|n't|if|unless|when|until|without|before|after|only|and|or|the"
-    r"|an?|to|of|is|are|in|with|for|by|from|than))$",
-    re.IGNORECASE,
+    r"(?:,|n't|\b(?i:not|never|no|cannot|if|unless|when|until|without|before|after|only)"
+    r"|\b(?:and|or|the|an?|to|of|is|are|in|with|for|by|from|than))$"
 )
 _CONDITION = re.compile(r"\b(?:if|unless|when(?:ever)?|until|only|provided|while|except)\b", re.I)
 _DENIAL = re.compile(r"\b(?:not|never|no|none|cannot|avoid|wrong|false|myth|ruled out)\b|n't", re.I)
@@ -24,6 +22,7 @@ _FORBIDDING_LEAD_IN = re.compile(
 _POINTS_BACK = re.compile(r"\b(?:it|this|that|they|these|those|them|otherwise|then|so)\b", re.I)
 _MEGA = re.compile(r"(?<=\d)( ?)M(?=Pa|[WΩVA]\b)")
 _PUNCTUATION = str.maketrans("‘’“”", "''\"\"", "`")
+_RULE = re.compile(r"[-:| ]+")
 _MAX_LABEL_CHARS = 80
 
 
@@ -32,11 +31,29 @@ def split(text: str) -> list[str]:
     found: list[str] = []
     forbidding = ""
     for line in _lines(text):
-        for sentence in _FULL_STOP.split(line):
+        for sentence in cut_line(line):
             found.append(f"{forbidding} {sentence}".strip())
         if line.endswith(":"):
             forbidding = sentence if _FORBIDDING_LEAD_IN.search(sentence) else ""
     return [sentence for sentence in found if sentence]
+
+
+def under_headers(text: str) -> str:
+    """The text with each table cell behind the name of its column, so that a row reads alone."""
+    lines: list[str] = []
+    headers: list[str] = []
+    for line in text.splitlines():
+        cells = [cell.strip() for cell in line.strip().strip("|").split("|")]
+        if len(cells) == 1:
+            headers = []
+        elif _RULE.fullmatch(line):
+            continue
+        elif len(cells) == len(headers):
+            line = " | ".join(f"{name}: {cell}" for name, cell in zip(headers, cells, strict=True))
+        elif not any(looks_like_code(cell) or ": " in cell or cell.endswith(".") for cell in cells):
+            headers = cells
+        lines.append(line)
+    return "\n".join(lines)
 
 
 def fold(text: str) -> str:
@@ -84,7 +101,7 @@ def _is_run(claim: str, sentences: Sequence[str]) -> bool:
 
 
 def _without_stops(text: str) -> str:
-    return re.sub(r"[.!:;]+(?= )| \|(?= )", "", text.strip("| "))
+    return re.sub(r" ?[.!:;]+(?= )| \|(?= )", "", text.strip("| "))
 
 
 def _units(sentence: str) -> Iterator[tuple[str, bool]]:
@@ -120,4 +137,5 @@ def _lines(text: str) -> Iterator[str]:
 def _continues(previous: str, line: str) -> bool:
     if previous.endswith((".", "!", "?", ":", "|")) or " | " in line:
         return False
-    return bool(_LEFT_OPEN.search(previous[-12:])) or (line[0].islower() and ":" not in line[:40])
+    mid_sentence = previous[-1].isalnum() and line.split()[0].rstrip(",.").isalpha()
+    return bool(_LEFT_OPEN.search(previous[-12:])) or (mid_sentence and line[0].islower())

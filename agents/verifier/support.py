@@ -34,12 +34,13 @@ def examine(claim: str, evidence: Sequence[str]) -> Support | meaning.Signals:
     if sentences.is_whole_quote(claim, evidence):
         reasons = ("The claim quotes whole sentences of the evidence.",)
         return Support(supported=True, score=1, reasons=reasons, layer=Layer.FACTS)
-    source = [each for text in evidence for each in clauses.under_headers(sentences.split(text))]
+    source = [each for text in evidence for each in sentences.split(sentences.under_headers(text))]
     if sentence := sentences.dropped_condition(claim, source):
         return _refuted(f"The claim leaves out a condition: “{sentence}”")
-    if mistakes := list(facts.mistakes(clauses.read(sentences.split(claim)), clauses.read(source))):
+    given = clauses.read(source)
+    if mistakes := list(facts.mistakes(clauses.read(sentences.split(claim)), given)):
         return _refuted(*dict.fromkeys(mistakes))
-    return meaning.signals(claim, source)
+    return meaning.signals(facts.respelled(claim, given), source)
 
 
 def _cannot_check(claim: str, evidence: Sequence[str]) -> str | None:

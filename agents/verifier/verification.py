@@ -153,8 +153,10 @@ def _may_support(trust: Trust, kind: ClaimKind) -> bool:
 
 
 def _texts(evidence: Evidence) -> list[str]:
-    headings = evidence.heading.replace(" > ", "\n\n")
-    return [f"{headings}\n\n{evidence.text}", *evidence.notices]
+    """The passage under its headings, which it may repeat as its first line; then its notices."""
+    headings = evidence.heading.split(" > ")
+    body = evidence.text.removeprefix(f"{headings[-1]}\n")
+    return ["\n\n".join([*headings, body]), *evidence.notices]
 
 
 def _is_injected(evidence: Evidence) -> bool:
