@@ -83,7 +83,6 @@ class Migration(migrations.Migration):
                 ),
                 ("page_count", models.PositiveIntegerField(default=0, editable=False)),
                 ("pages_done", models.PositiveIntegerField(default=0, editable=False)),
-                ("embedded_with", models.CharField(blank=True, editable=False)),
                 (
                     "kind",
                     models.CharField(
