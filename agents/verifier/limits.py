@@ -11,7 +11,7 @@ from agents.verifier import quantities, scope, vocabulary
 from agents.verifier.quantities import Quantity
 from knowledge import codes
 from knowledge.injection import addresses_an_ai
-from knowledge.passages import sentences
+from knowledge.passages.splitting import sentences
 
 _CLAUSE_END = re.compile(r"[,;] | \| | (?:and|but|while) (?!\d)")
 _ROLES = {  # The first that a clause names is its role.

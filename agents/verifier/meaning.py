@@ -14,6 +14,7 @@ from pathlib import Path
 from agents.verifier import entailment, vocabulary
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+THRESHOLD = 0.5
 _PREMISE_CHARS = 900
 
 Signals = Mapping[str, float]
@@ -32,8 +33,7 @@ def signals(claim: str, sentences: Sequence[str]) -> Signals:
     }
 
 
-def probability(values: Signals, weights: Signals | None = None) -> float:
-    weights = weights or _weights()
+def probability(values: Signals, weights: Signals) -> float:
     total = weights["bias"] + sum(weights[name] * value for name, value in values.items())
     return (1 + math.tanh(total / 2)) / 2
 
@@ -55,6 +55,6 @@ def _closest(claim: str, sentences: Sequence[str]) -> list[str]:
 
 
 @cache
-def _weights() -> Signals:
+def fitted_weights() -> Signals:
     weights: Signals = json.loads(WEIGHTS_FILE.read_text())["weights"]
     return weights

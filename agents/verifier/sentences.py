@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from knowledge.passages import sentences as cut_line
+from knowledge.passages.splitting import sentences as cut_line
 from knowledge.readers.tables import looks_like_code
 
 _MARKER = r"(?:[-*•>]|#{1,6}|\(?\d{1,2}[.)]|\(?[a-z]\))"

@@ -21,8 +21,8 @@ def check_claim(claim: str, evidence: Sequence[str]) -> Support:
     found = examine(claim, evidence)
     if isinstance(found, Support):
         return found
-    score = meaning.probability(found)
-    supported = score >= 0.5
+    score = meaning.probability(found, meaning.fitted_weights())
+    supported = score >= meaning.THRESHOLD
     reason = f"The evidence {'says' if supported else 'does not say'} what the claim says."
     return Support(supported=supported, score=score, reasons=(reason,), layer=Layer.MEANING)
 
