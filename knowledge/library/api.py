@@ -7,8 +7,10 @@ from django.shortcuts import get_object_or_404
 from ninja import File, Form, Router, Status, UploadedFile
 from ninja.pagination import paginate
 
+from knowledge import search
 from knowledge.library import changes, schemas
 from knowledge.library.batches import Add, Refusal, add_files, is_archive
+from knowledge.library.filters import narrow
 from knowledge.library.uploads import add_document
 from knowledge.models import Document, Progress
 from knowledge.models.documents import DocumentPage
@@ -87,3 +89,20 @@ def retry_document(request: ActorRequest, document_id: UUID) -> Status[Document]
 def get_page(request: ActorRequest, document_id: UUID, number: int) -> DocumentPage:
     pages = DocumentPage.objects.filter(document=document_id, document__status=Progress.READY)
     return get_object_or_404(pages, number=number)
+
+
+@router.post("/search", response=schemas.Results, tags=["search"])
+def search_documents(request: ActorRequest, asked: schemas.Search) -> search.Results:
+    documents = narrow(
+        Document.objects.searchable(),
+        system_category=(asked.system_category or "").strip(),
+        ids=asked.documents,
+        kind=asked.type,
+        file_format=asked.format,
+        source=asked.source,
+        since=asked.since,
+        until=asked.until,
+        mentions=asked.mentions,
+    )
+    query = search.Query(asked.query, asked.error_code or "", documents)
+    return search.search(query, asked.mode, asked.limit)

@@ -3,8 +3,9 @@
 from typing import Any
 
 from django.db import transaction
+from django.shortcuts import get_object_or_404
 
-from knowledge.library import revisions
+from knowledge.library import revisions, scope
 from knowledge.models import Document, Progress
 from knowledge.trust import Trust
 from traceflow.accounts.actors import Actor
@@ -30,6 +31,24 @@ def retry(actor: Actor, document: Document) -> None:
     if not failed.update(status=Progress.QUEUED):
         raise Conflict("Only a document that failed can be retried.")
     queue_again(document, status=Progress.QUEUED)
+
+
+@transaction.atomic
+def edit(
+    actor: Actor,
+    document: Document,
+    *,
+    categories: list[str],
+    models: list[str],
+    machines: list[str],
+    **details: Any,
+) -> None:
+    held = get_object_or_404(Document.objects.select_for_update(no_key=True), pk=document.pk)
+    require_role_for(actor, details["trust_level"], instead_of=held.trust_level)
+    # What a reviewer vouched for is not for an engineer to point at other machines.
+    require_role_for(actor, held.trust_level, instead_of=Trust.INTERNAL_DOCUMENT)
+    Document.objects.filter(pk=held.pk).update(all_categories=not categories, **details)
+    scope.set_scope(held, categories, models, machines)
 
 
 @transaction.atomic

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
@@ -17,7 +16,7 @@ def ingest(document: Document) -> None:
     try:
         if document.status == Progress.READY:
             indexing.reembed(document)
-            document.finish(embedded_with=settings.EMBEDDING_MODEL)
+            document.finish()
         else:
             _read_and_index(document)
     except Unreadable as refusal:
@@ -45,7 +44,6 @@ def _read_and_index(document: Document) -> None:
             status=Progress.READY,
             page_count=reading.page_count,
             pages_done=reading.page_count,
-            embedded_with=settings.EMBEDDING_MODEL,
         )
         revisions.take_over(document)
 

@@ -1,7 +1,9 @@
 """The uploaded files themselves, on disk or in S3."""
 
+import asyncio
 import shutil
-from collections.abc import Iterator
+import threading
+from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -14,9 +16,15 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from knowledge.library import parsing
 from knowledge.library.isolation import Allowance, isolated
 from knowledge.models import Document
+from knowledge.readers import READERS
 from knowledge.readers.blocks import Page, Reading, Unreadable
 
-EXTRA_SECONDS_PER_MB = 5  # A format without pages is read whole before its one page appears.
+PICTURED = READERS["pdf"] + READERS["photos"]
+PICTURED_SLOWNESS = 6  # Several pages may go through OCR before the first one appears.
+SECONDS_PER_MB = 5  # A format without pages is read whole before its one page appears.
+CHUNK_BYTES = 2**18
+
+_drawing = threading.Semaphore(2)  # Each picture being drawn holds a process.
 
 
 def store(document: Document, content: "File[bytes]") -> None:
@@ -27,7 +35,10 @@ def store(document: Document, content: "File[bytes]") -> None:
 
 @contextmanager
 def read(document: Document) -> Iterator[Reading]:
-    seconds = settings.MAX_PAGE_SECONDS + EXTRA_SECONDS_PER_MB * document.size / 2**20
+    if has_pictures(document):
+        seconds = settings.MAX_PAGE_SECONDS * PICTURED_SLOWNESS
+    else:
+        seconds = settings.MAX_PAGE_SECONDS + SECONDS_PER_MB * document.size // 2**20
     allowance = Allowance(seconds, settings.MAX_READER_MB)
     with _on_disk(document) as path:
         parts = isolated(allowance, parsing.reading_then_pages, path, document.name)
@@ -36,6 +47,23 @@ def read(document: Document) -> Iterator[Reading]:
             yield Reading(cast(Iterator[Page], parts), reading.page_count, reading.metadata)
         finally:
             parts.close()
+
+
+def has_pictures(document: Document) -> bool:
+    return f".{document.format}" in PICTURED
+
+
+def picture(document: Document, number: int, quote: str) -> bytes:
+    allowance = Allowance(settings.MAX_PAGE_SECONDS, settings.MAX_READER_MB)
+    with _drawing, _on_disk(document) as path:
+        return b"".join(isolated(allowance, parsing.picture, path, document.name, number, quote))
+
+
+async def chunks(file: "File[bytes]") -> AsyncIterator[bytes]:
+    """Under ASGI, Django would hold a plain iterator's whole content in memory."""
+    with file:
+        while chunk := await asyncio.to_thread(file.read, CHUNK_BYTES):
+            yield chunk
 
 
 @contextmanager

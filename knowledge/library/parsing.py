@@ -12,3 +12,9 @@ def reading_then_pages(path: Path, name: str) -> Iterator[Reading | Page]:
     reading = readers.read(path, name)
     yield replace(reading, pages=())
     yield from reading.pages
+
+
+def picture(path: Path, name: str, number: int, quote: str) -> Iterator[bytes]:
+    from knowledge.readers.pictures import render_page  # PDFium stays out of the web server.
+
+    yield render_page(path, name, number, quote)

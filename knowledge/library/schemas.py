@@ -1,10 +1,15 @@
 import datetime
+from typing import Self
 from uuid import UUID
 
+from django.conf import settings
 from ninja import Field, Schema
+from pydantic import model_validator
+from pydantic_core import PydanticCustomError
 
 from knowledge.models import Document, Progress
 from knowledge.models.documents import DocumentKind
+from knowledge.search import Mode
 from knowledge.trust import Trust
 from traceflow.core.schemas import Input
 
@@ -83,3 +88,44 @@ class Batch(Schema):
 class PageOut(Schema):
     number: int
     text: str
+
+
+class Search(Input):
+    query: str = Field("", max_length=settings.MAX_DESCRIPTION_CHARS)
+    error_code: str | None = Field(None, max_length=200)
+    system_category: str | None = None
+    mode: Mode | None = Field(None, description="Left out, the product's best ranking.")
+    limit: int = Field(10, ge=1, le=100)
+    documents: list[UUID] = Field([], max_length=1000)
+    type: DocumentKind | None = None
+    format: str = ""
+    source: str = ""
+    since: datetime.date | None = None
+    until: datetime.date | None = None
+    mentions: str = Field("", max_length=200, description="A machine, part or person.")
+
+    @model_validator(mode="after")
+    def require_words(self) -> Self:
+        if not (self.query + (self.error_code or "")).strip():
+            raise PydanticCustomError("missing", "Give a query or an error_code.")
+        return self
+
+
+class Found(Schema):
+    rank: int
+    score: float
+    signals: dict[str, float]
+    confidence: float
+    quote: str
+    document: str = Field(alias="passage.document.name")
+    document_id: UUID = Field(alias="passage.document_id")
+    trust_level: Trust = Field(alias="passage.document.trust_level")
+    page: int = Field(alias="passage.page")
+    heading: str = Field(alias="passage.heading")
+    text: str = Field(alias="passage.text")
+    injection_detected: bool = Field(alias="passage.injected")
+
+
+class Results(Schema):
+    results: list[Found] = Field(alias="hits")
+    answerable: bool

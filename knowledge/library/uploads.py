@@ -46,7 +46,7 @@ def add_document(
         kind=kind or (supersedes.kind if supersedes else DocumentKind.MANUAL),
         date=date,
         source=source or (supersedes.source if supersedes else ""),
-        trust_level=trust_level or _default_trust(supersedes),
+        trust_level=trust_level or inherited_trust(supersedes),
         all_categories=not category and (not supersedes or supersedes.all_categories),
         will_supersede=supersedes,
     )
@@ -72,9 +72,11 @@ def check_file(name: str, size: int) -> None:
         raise ValidationError(f"This type of file cannot be read. Save it as one of: {formats}.")
 
 
-def _default_trust(old: Document | None) -> str:
-    inherits = old and old.trust_level != Trust.SYSTEM_TRUSTED
-    return old.trust_level if old and inherits else Trust.INTERNAL_DOCUMENT
+def inherited_trust(old: Document | None) -> str:
+    """Nobody has verified a new revision yet, and a doubtful source stays doubtful."""
+    if old is None or old.trust_level == Trust.SYSTEM_TRUSTED:
+        return Trust.INTERNAL_DOCUMENT
+    return old.trust_level
 
 
 def _check(document: Document, category: str) -> None:

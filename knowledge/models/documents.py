@@ -69,7 +69,6 @@ class Document(Job):
     status = models.CharField(choices=Progress, default=Progress.QUEUED)
     page_count = models.PositiveIntegerField(default=0, editable=False)
     pages_done = models.PositiveIntegerField(default=0, editable=False)
-    embedded_with = models.CharField(blank=True, editable=False)
 
     kind = models.CharField("type", choices=DocumentKind, default=DocumentKind.MANUAL)
     date = models.DateField(null=True, blank=True)

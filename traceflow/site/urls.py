@@ -5,7 +5,9 @@ from traceflow.site import errors
 from traceflow.site.api import api
 
 urlpatterns = [
+    path("", include("incidents.urls")),
     path("", include("traceflow.accounts.urls")),
+    path("library/", include("knowledge.library.urls")),
     path("admin/", site.urls),
     path("api/v1/", api.urls),
 ]

@@ -5,6 +5,7 @@ from traceflow.site.settings.environment import ASSETS, HOME, env
 from traceflow.site.settings.limits import *
 from traceflow.site.settings.local_models import *
 from traceflow.site.settings.security import *
+from traceflow.site.settings.storage import *
 
 django_stubs_ext.monkeypatch()  # Lets Django's generic classes take type arguments at run time.
 

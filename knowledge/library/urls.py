@@ -1,0 +1,17 @@
+from django.urls import path
+
+from knowledge.library.views import browsing, changing, reading
+
+app_name = "library"
+urlpatterns = [
+    path("", browsing.library, name="list"),
+    path("add/", changing.upload, name="upload"),
+    path("<uuid:document_id>/", reading.document, name="document"),
+    path("<uuid:document_id>/pages/<int:number>/", reading.page, name="page"),
+    path("<uuid:document_id>/pages/<int:number>/picture/", reading.picture, name="picture"),
+    path("<uuid:document_id>/download/", reading.download, name="download"),
+    path("<uuid:document_id>/edit/", changing.edit, name="edit"),
+    path("<uuid:document_id>/revise/", changing.revise, name="revise"),
+    path("<uuid:document_id>/retry/", changing.retry, name="retry"),
+    path("<uuid:document_id>/delete/", changing.delete, name="delete"),
+]

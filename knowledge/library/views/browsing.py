@@ -1,0 +1,76 @@
+"""The library's list, which becomes search results when it is given words."""
+
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlencode
+
+from django.core.paginator import Paginator
+from django.db.models import Case, QuerySet, When
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from knowledge import codes
+from knowledge.library import marking
+from knowledge.library.filters import narrow
+from knowledge.library.forms import FilterForm
+from knowledge.models import Document, Progress
+from knowledge.search import Hit, Query, search
+from traceflow.accounts.access import requires
+from traceflow.accounts.actors import ActorRequest
+from traceflow.accounts.roles import Role
+
+DOCUMENTS_PER_PAGE = 50
+RESULTS = 15
+LINKED_CHARS = 500
+NEEDING_ATTENTION = (Progress.PROCESSING, Progress.FAILED, Progress.QUEUED)
+
+
+@dataclass(frozen=True)
+class Result:
+    document: Document
+    page: int
+    heading: str
+    runs: list[marking.Run]
+    address: str
+
+
+@requires(Role.VIEWER)
+def library(request: ActorRequest) -> HttpResponse:
+    form = FilterForm(request.GET)
+    form.full_clean()  # A wrong filter is shown as such, and the others still hold.
+    filters = dict(form.cleaned_data)
+    if query := filters.pop("q", ""):
+        context = _results(query, narrow(Document.objects.searchable(), **filters))
+    else:
+        context = _listing(narrow(Document.objects.all(), **filters), request.GET.get("page"))
+    return render(request, "library/list.html", {"form": form, **context})
+
+
+def _listing(documents: QuerySet[Document], page: str | None) -> dict[str, Any]:
+    urgency = Case(*(When(status=each, then=at) for at, each in enumerate(NEEDING_ATTENTION)))
+    ordered = documents.order_by(urgency.asc(nulls_last=True), "-created_at", "pk")
+    rows = ordered.prefetch_related("categories", "machine_models", "machines")
+    return {
+        "page": Paginator(rows, DOCUMENTS_PER_PAGE).get_page(page),
+        "unfinished": documents.filter(status__in=[Progress.QUEUED, Progress.PROCESSING]).count(),
+    }
+
+
+def _results(text: str, documents: QuerySet[Document]) -> dict[str, Any]:
+    code = next(iter(codes.mentioned(text)), text if " " not in text else "")
+    hits = search(Query(text, code, documents), limit=RESULTS).hits
+    return {"query": text, "results": [_result(hit, text) for hit in hits]}
+
+
+def _result(hit: Hit, query: str) -> Result:
+    passage = hit.passage
+    address = reverse("library:page", args=[passage.document_id, passage.page])
+    place = {"quote": hit.quote[:LINKED_CHARS], "after": passage.text[:80]}
+    return Result(
+        passage.document,
+        passage.page,
+        passage.heading,
+        marking.excerpt(passage.text, marking.find_words(passage.text, query)),
+        f"{address}?{urlencode(place)}#quote",
+    )

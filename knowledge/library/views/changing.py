@@ -1,0 +1,108 @@
+"""The pages that add, edit and delete documents."""
+
+from functools import partial
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from knowledge.library import changes
+from knowledge.library.batches import Refusal, add_files
+from knowledge.library.forms import EditForm, RevisionForm, UploadForm, details_of
+from knowledge.library.uploads import add_document, inherited_trust
+from knowledge.models import Category, Document
+from knowledge.trust import Trust
+from traceflow.accounts.access import requires
+from traceflow.accounts.actors import ActorRequest
+from traceflow.accounts.roles import Role
+from traceflow.core.errors import Conflict
+
+
+def _most_trust(request: ActorRequest, otherwise: str = Trust.INTERNAL_DOCUMENT) -> str:
+    return Trust.SYSTEM_TRUSTED if Role.REVIEWER in request.actor.roles else otherwise
+
+
+@requires(Role.ENGINEER)
+def upload(request: ActorRequest) -> HttpResponse:
+    form = UploadForm(request.POST or None, request.FILES or None, most_trust=_most_trust(request))
+    refusals = []
+    if form.is_valid():
+        details, started = dict(form.cleaned_data), timezone.now()
+        files = details.pop("file")
+        outcomes = list(add_files(files, partial(add_document, request.actor, **details)))
+        documents = {each for each in outcomes if isinstance(each, Document)}
+        refusals = [each for each in outcomes if isinstance(each, Refusal)]
+        new = sum(document.created_at >= started for document in documents)
+        if new:
+            messages.success(request, f"Added {new} file{pluralize(new)}.")
+        if known := len(documents) - new:
+            messages.info(request, f"{known} file{pluralize(known, ' was,s were')} here already.")
+        if not refusals:
+            return redirect("library:list")
+    context = {
+        "form": form,
+        "refusals": refusals,
+        "categories": Category.objects.all(),
+        "most_megabytes": settings.MAX_UPLOAD_MB,
+    }
+    return render(request, "library/upload.html", context)
+
+
+@requires(Role.REVIEWER)
+def revise(request: ActorRequest, document_id: UUID) -> HttpResponse:
+    old = get_object_or_404(Document, pk=document_id)
+    form = RevisionForm(
+        request.POST or None,
+        request.FILES or None,
+        initial={"kind": old.kind, "source": old.source, "trust_level": inherited_trust(old)},
+        most_trust=_most_trust(request),
+    )
+    if form.is_valid():
+        try:
+            return redirect(add_document(request.actor, supersedes=old, **form.cleaned_data))
+        except ValidationError as refusal:
+            form.add_error(None, refusal)
+        except Conflict as refusal:
+            form.add_error(None, str(refusal))
+    return render(request, "library/revise.html", {"form": form, "document": old})
+
+
+@requires(Role.ENGINEER)
+def edit(request: ActorRequest, document_id: UUID) -> HttpResponse:
+    document = get_object_or_404(Document, pk=document_id)
+    form = EditForm(
+        request.POST or None,
+        initial=details_of(document),
+        most_trust=_most_trust(request, otherwise=document.trust_level),
+    )
+    if form.is_valid():
+        changes.edit(request.actor, document, **form.cleaned_data)
+        messages.success(request, "Saved.")
+        return redirect(document)
+    return render(request, "library/edit.html", {"form": form, "document": document})
+
+
+@requires(Role.ENGINEER)
+@require_POST
+def retry(request: ActorRequest, document_id: UUID) -> HttpResponse:
+    try:
+        changes.retry(request.actor, get_object_or_404(Document, pk=document_id))
+    except Conflict as refusal:
+        messages.info(request, str(refusal))
+    return redirect("library:list")
+
+
+@requires(Role.REVIEWER)
+def delete(request: ActorRequest, document_id: UUID) -> HttpResponse:
+    document = get_object_or_404(Document, pk=document_id)
+    if request.method != "POST":
+        return render(request, "library/delete.html", {"document": document})
+    changes.delete(request.actor, document)
+    messages.success(request, f"Deleted {document}.")
+    return redirect("library:list")

@@ -1,0 +1,103 @@
+"""The viewer, and the files behind it."""
+
+from itertools import islice
+from typing import Any
+from urllib.parse import urlencode
+from uuid import UUID
+
+from django.http import Http404, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+
+from knowledge.library import marking, originals, viewer
+from knowledge.library.forms import PlaceForm
+from knowledge.models import Document, Progress
+from knowledge.readers.blocks import Unreadable
+from traceflow.accounts.access import requires
+from traceflow.accounts.actors import ActorRequest
+from traceflow.accounts.roles import Role
+
+MOST_MATCHES = 50
+
+
+def _place(request: ActorRequest) -> dict[str, Any]:
+    """A link with a broken part still opens the document."""
+    form = PlaceForm(request.GET)
+    form.full_clean()
+    return {"quote": "", "after": "", "find": "", "at": None, "page": None} | form.cleaned_data
+
+
+@requires(Role.VIEWER)
+def document(request: ActorRequest, document_id: UUID) -> HttpResponse:
+    document = get_object_or_404(Document, pk=document_id)
+    if document.status != Progress.READY:
+        return render(request, "library/document.html", {"document": document})
+    if number := _place(request)["page"]:
+        return redirect("library:page", document.pk, min(number, document.page_count))
+    return _show(request, document, 1)
+
+
+@requires(Role.VIEWER)
+def page(request: ActorRequest, document_id: UUID, number: int) -> HttpResponse:
+    document = get_object_or_404(Document, pk=document_id)
+    return (
+        _show(request, document, number)
+        if document.status == Progress.READY
+        else redirect(document)
+    )
+
+
+def _show(request: ActorRequest, document: Document, number: int) -> HttpResponse:
+    page = get_object_or_404(document.pages, number=number)
+    place = _place(request)
+    quote, phrase, at = place["quote"], place["find"], place["at"]
+    if phrase:
+        spans = list(islice(marking.find_phrase(page.text, phrase, at or 0), MOST_MATCHES))
+    else:
+        spans = marking.find_quote(page.text, quote, place["after"])
+    if at is None:
+        at = spans[0][0] if spans and not phrase else 0
+    context = {
+        "document": document,
+        "number": number,
+        "part": viewer.part_at(page, at, spans),
+        "focus": at,
+        "quote": quote,
+        "quote_found": bool(spans),
+        "phrase": phrase,
+    }
+    if phrase:
+        found = list(islice(viewer.matches(document, phrase), MOST_MATCHES + 1))
+        context |= {"matches": found[:MOST_MATCHES], "more_matches": len(found) > MOST_MATCHES}
+    if originals.has_pictures(document):
+        query = urlencode({"quote": phrase or quote})
+        context["picture"] = f"{reverse('library:picture', args=[document.pk, number])}?{query}"
+    return render(request, "library/document.html", context)
+
+
+@requires(Role.VIEWER)
+def picture(request: ActorRequest, document_id: UUID, number: int) -> HttpResponse:
+    document = get_object_or_404(Document, pk=document_id, pages__number=number)
+    if not originals.has_pictures(document):
+        raise Http404
+    try:
+        drawn = originals.picture(document, number, _place(request)["quote"])
+    except Unreadable as reason:
+        raise Http404 from reason
+    return HttpResponse(drawn, content_type="image/webp")
+
+
+@requires(Role.VIEWER)
+def download(request: ActorRequest, document_id: UUID) -> StreamingHttpResponse:
+    document = get_object_or_404(Document, pk=document_id)
+    try:
+        original = document.file.open()
+    except FileNotFoundError as reason:
+        raise Http404 from reason
+    headers = {
+        "Content-Type": "application/octet-stream",  # An uploaded web page must never run as ours.
+        "Content-Disposition": content_disposition_header(True, document.name),
+        "Content-Length": document.size,
+    }
+    return StreamingHttpResponse(originals.chunks(original), headers=headers)

@@ -1,0 +1,36 @@
+"""Where uploaded files are kept: in the data folder, or in the bucket that S3_BUCKET names."""
+
+from typing import Any
+
+from django.core.exceptions import ImproperlyConfigured
+
+from traceflow.site.settings.environment import env
+
+
+def _originals() -> dict[str, Any]:
+    if not env.str("S3_BUCKET", ""):
+        return {"BACKEND": "django.core.files.storage.FileSystemStorage"}
+    return {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {
+            "bucket_name": env.str("S3_BUCKET"),
+            "endpoint_url": env.str("S3_ENDPOINT_URL", "") or None,
+            "region_name": env.str("S3_REGION", "") or None,
+            # Both are required: without them boto3 would go looking for the host's own keys.
+            "access_key": _required("S3_ACCESS_KEY"),
+            "secret_key": _required("S3_SECRET_KEY"),
+            "max_memory_size": 2**23,  # Left at 0, a download is held in memory whole.
+        },
+    }
+
+
+def _required(name: str) -> str:
+    if value := env.str(name, ""):
+        return str(value)
+    raise ImproperlyConfigured(f"S3_BUCKET is set, so set {name} too.")
+
+
+STORAGES = {
+    "default": _originals(),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
