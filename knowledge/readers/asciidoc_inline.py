@@ -20,11 +20,10 @@ _MARKUP = re.compile(
       | ~(?P<lowered>\w{1,20})~
       | (?P<entity>&\#?\w{1,8};)
       | (?P<line_break>[ ]\+$)
-      | (?<![\w\\]) (?P<verbatim>\+\+\+|\+\+|\+|`)
-          (?P<literal>[^\s+`](?:.{0,300}?\S)??) (?P=verbatim) (?!\w)
+      | (?<![\w\\]) (?P<verbatim>\+{1,3}) (?P<literal>[^\s+](?:.{0,300}?\S)??) (?P=verbatim) (?!\w)
       | (?<!\\) (?P<double>\*\*|__|\#\#) (?P<strong>[^\s*_\#].{0,1000}?) (?P=double)
-      | (?<![\w\\]) (?:\[[\w.\ -]{1,30}\](?=\#))? (?P<mark>[*_\#])
-          (?P<marked>[^\s<](?:.{0,1000}?\S)??) (?P=mark) (?![\w<])
+      | (?<![\w\\]) (?:\[[\w.\ -]{1,30}\](?=\#))? (?P<mark>[*_`]|\#(?!<))
+          (?P<marked>\S(?:.{0,1000}?\S)??) (?P=mark) (?![\w<])
       | (?P<special>[<>&])""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )

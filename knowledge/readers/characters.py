@@ -32,7 +32,7 @@ def read_text(path: Path) -> str:
 
 
 def printable(text: str) -> str:
-    return _UNPRINTABLE.sub("", _LINE_END.sub("\n", text))
+    return _UNPRINTABLE.sub("", _LINE_END.sub("\n", text)).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def tidy(text: str) -> str:

@@ -27,6 +27,7 @@ SEPARATORS = "\t;|,"  # Rarest in prose first, which settles a tie.
 CHARACTERS_SAMPLED = 64_000
 
 _DECLARED_SEPARATOR = re.compile(r'"?sep=([\t;,|:^~!])"?[ \t;,]*\n', re.IGNORECASE)
+_LINE = re.compile(r".*\n|.+")
 _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
 
 csv.field_size_limit(2**31 - 1)  # The file's own size is the limit that counts.
@@ -74,7 +75,7 @@ def _regularity(sample: str, separator: str) -> int:
 
 def _split(text: str, separator: str, first_line: int) -> Iterator[Row]:
     # The added empty line comes back as an empty row, unless an open quote swallows it.
-    lines = chain(StringIO(text), ["\n"])
+    lines = chain((line[0] for line in _LINE.finditer(text)), ["\n"])
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     row = Row(first_line, next(reader))
     line = first_line + reader.line_num

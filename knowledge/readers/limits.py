@@ -1,6 +1,6 @@
 """How much one file may hold. Each limit lies above what a plant really brings."""
 
-MAX_ROWS = 2_000_000  # Of one CSV file or workbook.
+MAX_ROWS = 1_100_000  # Of one CSV file or workbook.
 MAX_CELLS = 30_000_000  # Of one sheet, from A1 to its last row and column.
 MAX_NESTING = 100  # Lists within lists, elements within elements, keys within keys.
 MAX_ALIASED_CHARACTERS = 2_000_000  # What a YAML file's aliases may repeat.

@@ -16,6 +16,7 @@ MARKDOWN = [
     ("Up to 10<sup>3</sup> cycles, <del>not 5</del>.", ["Up to 10³ cycles, ."]),
     ("| | |\n|-|-|\n|E1|a<br>b|\n|E2|c \\| d|", ["row: E1 | a\nb", "row: E2 | c | d"]),
     ("---\n\nOnly rules.\n\n---", ["Only rules."]),
+    ("#\N{NO-BREAK SPACE}Pump", ["# Pump"]),
     ("# Only a heading", ["# Only a heading"]),
 ]
 HTML = [
@@ -49,6 +50,10 @@ RST = [
     ("+---+---+\n| E1 | Leak |\n+---+---+", ["code: | E1 | Leak |"]),
 ]
 ASCIIDOC = [
+    (
+        "Set `<<axis,[AXIS]>>` and `pin-__<n>__`, not #<a> or #<b>.",
+        ["Set [AXIS] and pin-<n>, not #<a> or #<b>."],
+    ),
     (
         ":pump: P-200\n\nThe {pump} _hums_ at a_b_c, 2 * 3 * 4.",
         ["The P-200 hums at a_b_c, 2 * 3 * 4."],

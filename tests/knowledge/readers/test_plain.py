@@ -23,7 +23,14 @@ Remedy: Open it.
 
 
 def test_a_delimited_list_keeps_its_header_past_comments():
-    source = "Split by; semicolons\n#Code;Name;Fix\n\n10;Leak;Seal\n11;Wear;Swap\n# Newer pumps\n12;Jam;Clear"
+    source = """Split by; semicolons
+#Code;Name;Fix
+
+10;Leak;Seal
+11;Wear;Swap
+# Newer pumps
+12;Jam;Clear
+"""
     blocks = blocks_of("pump.txt", source)
     assert [block.text for block in blocks[:2]] == ["Split by; semicolons", "Code | Name | Fix"]
     assert blocks[-1].cells == (("Code", "12"), ("Name", "Jam"), ("Fix", "Clear"))
