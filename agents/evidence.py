@@ -23,6 +23,8 @@ class Record(Value):
     day: date | None
     problem: str
     fix: str = ""
+    cause: str = ""
+    confirmed_by: str = ""
 
 
 class Evidence(Value):
@@ -40,7 +42,14 @@ class Evidence(Value):
     codes: tuple[str, ...] = ()  # Fault codes that its heading or row is about, as written there.
     notices: tuple[str, ...] = ()  # Safety notices that govern its steps.
 
-    records: tuple[Record, ...] = ()  # For history: one for each line of `text`.
+    records: tuple[Record, ...] = ()  # For history: what `text` lists.
+
+    @property
+    def place(self) -> str:
+        if not self.document:
+            return self.heading
+        page = f"page {self.page}" if self.page and self.page > 1 else ""
+        return ", ".join(filter(None, [self.document, page, self.heading.rpartition(" > ")[2]]))
 
     @property
     def digest(self) -> str:

@@ -1,4 +1,5 @@
 from datetime import date
+from uuid import UUID
 
 from agents.values import Value
 
@@ -6,6 +7,7 @@ from agents.values import Value
 class Fault(Value):
     """What the engineer filed. It says what to look for and is never evidence of a cause."""
 
+    id: UUID | None = None  # The incident, which must not turn up in its own history.
     machine: str
     category: str = ""  # The category's key; empty when the machine has none.
     error_code: str = ""

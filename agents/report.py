@@ -73,3 +73,12 @@ class Report(Value):
     questions: tuple[str, ...] = ()
     set_aside: tuple[UUID, ...] = ()  # Evidence left uncited because it instructs an AI.
     remarks: tuple[str, ...] = ()  # What was searched and what was missing, in code's own words.
+
+    @property
+    def citations(self) -> list[Citation]:
+        checks = [each.check for each in self.hypotheses if each.check]
+        return [
+            *(c for each in self.hypotheses for c in (*each.supporting, *each.contradicting)),
+            *(c for claim in (*self.claims, *checks) for c in claim.citations),
+            *self.leads,
+        ]

@@ -11,6 +11,7 @@ from django.test import Client
 from django_q.signing import SignedPackage
 from hypothesis import settings as hypothesis_settings
 
+from tests import plant
 from traceflow.accounts.actors import Actor
 from traceflow.accounts.models import ApiToken, Membership, Tenant, User
 from traceflow.core.jobs.running import perform
@@ -113,3 +114,15 @@ def run_queued_jobs():
 @pytest.fixture
 def work(tenant):
     return run_queued_jobs
+
+
+@pytest.fixture
+def manual(actor):
+    return plant.upload(actor, plant.MANUAL)
+
+
+@pytest.fixture
+def flagged(actor, manual):
+    """An incident whose report awaits review, because a bulletin contradicts the manual."""
+    plant.upload(actor, plant.BULLETIN, "bulletin.md")
+    return plant.diagnose(actor)

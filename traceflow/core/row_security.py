@@ -6,7 +6,7 @@ from typing import Any
 from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
-from django.db import connection, connections, models, transaction
+from django.db import connection, connections, transaction
 from django.db.backends.utils import truncate_name
 from psycopg import sql
 

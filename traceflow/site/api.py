@@ -12,6 +12,7 @@ from django.core.exceptions import (
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI, errors
 
+from incidents.api import router as incidents
 from knowledge.library.api import router as library
 from traceflow.accounts.access import TokenAuth
 from traceflow.accounts.roles import Role
@@ -21,6 +22,7 @@ from traceflow.site import readiness
 from traceflow.site.errors import error_json, forbidden, not_found
 
 api = NinjaAPI(title="TraceFlow", version="1", urls_namespace="api", auth=TokenAuth(Role.VIEWER))
+api.add_router("", incidents)
 api.add_router("", library)
 
 

@@ -1,2 +1,90 @@
+"""Loads the invented demo plant. Its reports come from really running the pipeline."""
+
+import csv
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.files import File
+from django.utils import timezone
+from pydantic import BaseModel
+
+from incidents.filing import file_fault
+from incidents.forms import FaultForm
+from knowledge import history
+from knowledge.library.uploads import add_document
+from knowledge.models import Category, Document, HistoryEntry, Machine
+from traceflow.accounts.actors import Actor
+from traceflow.accounts.models import Tenant
+from traceflow.core.jobs import wait_for
+from traceflow.core.tenancy import tenant_scope
+
+FOLDER: Path = settings.FIXTURES / "demo"
+
+
+class Plant(BaseModel):
+    slug: str
+    name: str
+    machines: list[dict[str, str]]
+    documents: list[dict[str, str]]
+    history: str | None
+    faults: list[dict[str, Any]]
+
+
+class Demo(BaseModel):
+    tenants: list[Plant]
+
+
+def plants() -> list[Plant]:
+    return Demo.model_validate_json((FOLDER / "plant.json").read_bytes()).tenants
+
+
 def load() -> None:
-    raise NotImplementedError
+    """Safe to repeat after an interruption, and never touches a real tenant of the same name."""
+    for plant in plants():
+        defaults = {"name": plant.name, "is_demo": True}
+        tenant, _ = Tenant.objects.get_or_create(slug=plant.slug, defaults=defaults)
+        if tenant.is_demo:
+            with tenant_scope(tenant.pk):
+                actor = Actor.for_operator(tenant, "demo")
+                load_knowledge(actor, plant)
+                _file_faults(actor, plant)
+
+
+def load_knowledge(actor: Actor, plant: Plant) -> None:
+    for details in plant.machines:
+        machine = Machine.objects.register(details["name"])
+        category = Category.objects.register(details["category"])
+        Machine.objects.filter(pk=machine.pk).update(**details | {"category": category})
+    documents = [_add_document(actor, **details) for details in plant.documents]
+    if plant.history and not HistoryEntry.objects.exists():
+        with (FOLDER / plant.history).open(encoding="utf-8", newline="") as lines:
+            history.add_work_orders([_work_order(row) for row in csv.DictReader(lines)])
+    for document in documents:
+        wait_for(document)
+
+
+def _add_document(actor: Actor, path: str, trust_level: str, kind: str) -> Document:
+    with (FOLDER / path).open("rb") as content:
+        file = File(content, Path(path).name)
+        return add_document(actor, file, trust_level=trust_level, kind=kind)
+
+
+def _work_order(row: dict[str, str]) -> history.WorkOrder:
+    return history.WorkOrder(
+        machine=row["machine"],
+        day=timezone.localdate() - timedelta(days=int(row["days_ago"])),
+        problem=row["problem"],
+        reference=row["work_order"],
+        error_code=row["error_code"],
+        fix=row["fix"],
+        downtime_minutes=int(row["downtime_minutes"] or 0),
+    )
+
+
+def _file_faults(actor: Actor, plant: Plant) -> None:
+    for number, fault in enumerate(sorted(plant.faults, key=lambda each: -each["days_ago"])):
+        form = FaultForm(fault | {"idempotency_key": f"demo-{number}"})
+        filed_at = timezone.now() - timedelta(days=fault["days_ago"])
+        wait_for(file_fault(actor, form, filed_at).latest_run)

@@ -1,0 +1,36 @@
+"""What happens during a run. The trace, the live stream and attribution all read these."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from django.utils import timezone
+from pydantic import Field, JsonValue
+
+from agents.status import Status
+from agents.values import Value
+
+
+class EventType(StrEnum):
+    RUN_STARTED = "run.started"
+    RUN_RESUMED = "run.resumed"
+    RUN_ROLLED_BACK = "run.rolled_back"  # Its worker was lost, and the unfinished step with it.
+    RUN_CANCELLED = "run.cancelled"
+    RUN_FINISHED = "run.finished"
+    PHASE_STARTED = "phase.started"
+    STEP_STARTED = "step.started"
+    STEP_FINISHED = "step.finished"
+    STEP_FAILED = "step.failed"
+    TOOL_DENIED = "tool.denied"
+    LOOP_DETECTED = "loop.detected"
+    CAP_REACHED = "cap.reached"
+    INJECTION_DETECTED = "injection.detected"
+
+
+class Event(Value):
+    type: EventType
+    summary: str
+    phase: Status
+    span_id: str = ""
+    parent_span_id: str = ""
+    at: datetime = Field(default_factory=timezone.now)
+    data: dict[str, JsonValue] = Field(default_factory=dict)

@@ -1,0 +1,29 @@
+"""What a tool returns."""
+
+from pydantic import Field
+
+from agents.evidence import Evidence
+from agents.values import Value
+
+
+class Finding(Value):
+    evidence: Evidence
+    quote: str = ""  # The sentence that best explains the fault.
+    confidence: float = 0  # That it explains the fault.
+    signals: dict[str, float] = Field(default_factory=dict)
+    corroboration: tuple["Finding", ...] = ()  # Other sources that say the same.
+    sequel: tuple[Evidence, ...] = ()  # The rest of its section, where the steps may be.
+
+    def all_evidence(self) -> list[Evidence]:
+        return [self.evidence, *(each.evidence for each in self.corroboration), *self.sequel]
+
+
+class Findings(Value):
+    found: tuple[Finding, ...] = ()  # Best first.
+    answerable: bool = False  # Whether the first clean finding is good enough to report.
+    remarks: tuple[str, ...] = ()  # What was searched and what was missing.
+    occurrences: Evidence | None = None  # Every earlier record of the same fault.
+
+    def all_evidence(self) -> list[Evidence]:
+        evidence = [each for finding in self.found for each in finding.all_evidence()]
+        return [*evidence, self.occurrences] if self.occurrences else evidence

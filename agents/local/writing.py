@@ -1,0 +1,159 @@
+"""Composing the report from whole quoted sentences and counted facts."""
+
+from collections.abc import Iterator
+from uuid import UUID
+
+from agents.case import Case
+from agents.evidence import Evidence, Source
+from agents.fault import Fault
+from agents.findings import Finding, Findings
+from agents.local.causes import LEAST_RIVAL, Cause, cite, clean, rank_causes
+from agents.local.passage_parts import parts_of
+from agents.report import Citation, Claim, ClaimKind, Hypothesis, Report, Tally
+from agents.verifier import contradictions, defeats_a_safeguard
+from knowledge import codes
+from knowledge.trust import Trust
+
+MAX_CONTEXT_SENTENCES = 2
+MAX_PAST_FIXES = 3
+MAX_LEADS = 3
+MAX_STEPS = 20
+
+
+def write_report(case: Case) -> Report:
+    manuals = case.first_findings("search_manuals")
+    causes = rank_causes(manuals, case.first_findings("similar_incidents"))
+    if not causes:
+        return leads_only(case)
+    leader = causes[0].finding
+    documented = next(
+        (c.finding for c in causes if c.finding.evidence.source is Source.MANUAL), None
+    )
+    claims = [*history_claims(case, leader)]
+    if documented is leader:
+        claims += [*_context(leader), *instructions(leader)]
+    elif documented:  # A repair from the history is governed by the manual's notices too.
+        claims += _notices(documented.evidence)
+    return Report(
+        hypotheses=tuple(_hypothesis(case, cause, len(causes) > 1) for cause in causes),
+        claims=tuple(dict.fromkeys([*claims, *_rivals_notices(causes)])),
+        set_aside=set_aside(case),
+        remarks=remarks(case),
+    )
+
+
+def leads_only(case: Case, *why: str) -> Report:
+    """The report when no cause can be named: where to look, and what would help."""
+    leads = [
+        each
+        for each in clean(case.first_findings("search_manuals"))
+        if not codes.about_another_code(case.fault.error_code, each.evidence.codes)
+    ]
+    return Report(
+        claims=tuple(history_claims(case)),
+        leads=tuple(map(cite, leads[:MAX_LEADS])),
+        questions=tuple(_questions(case.fault, leads)),
+        set_aside=set_aside(case),
+        remarks=(*why, *remarks(case)),
+    )
+
+
+def remarks(case: Case) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(line for _, findings in case.findings for line in findings.remarks))
+
+
+def set_aside(case: Case) -> tuple[UUID, ...]:
+    aside = {
+        finding.evidence.digest: finding.evidence.id
+        for _, findings in case.findings
+        for finding in _injected_contenders(case.fault, findings)
+    }
+    return tuple(aside.values())
+
+
+def history_claims(case: Case, leader: Finding | None = None) -> Iterator[Claim]:
+    history = case.first_findings("similar_incidents")
+    if earlier := history.occurrences:
+        tally = Tally.of(earlier.records)
+        citation = Citation(evidence_id=earlier.id, quote=earlier.text.partition("\n")[0])
+        yield Claim(kind=ClaimKind.COUNT, text=tally.sentence(), citations=(citation,), tally=tally)
+    repairs = sorted(clean(history), key=lambda finding: finding is not leader)
+    for repair in repairs[:MAX_PAST_FIXES]:
+        fix = repair.evidence.records[0].fix
+        if fix and not defeats_a_safeguard(fix):
+            yield _quoting(ClaimKind.PAST_FIX, fix, repair.evidence)
+
+
+def instructions(finding: Finding) -> list[Claim]:
+    """The manual's steps, after every notice that governs them."""
+    passages = [each for each in (finding.evidence, *finding.sequel) if not each.injected]
+    steps = [(step, passage) for passage in passages for step in parts_of(passage).steps]
+    steps = steps[:MAX_STEPS] if finding.evidence.trust is not Trust.EXTERNAL_UNTRUSTED else []
+    governed = {passage.id: passage for passage in (finding.evidence, *(p for _, p in steps))}
+    notices = {claim.text: claim for passage in governed.values() for claim in _notices(passage)}
+    return [*notices.values(), *(_quoting(ClaimKind.STEP, *step) for step in steps)]
+
+
+def _hypothesis(case: Case, cause: Cause, has_rivals: bool) -> Hypothesis:
+    disagreements = contradictions(case.fault, cause.finding.evidence, case.evidence)
+    return Hypothesis(
+        statement=cause.finding.quote,
+        confidence=round(cause.confidence, 2),
+        supporting=cause.supporting,
+        contradicting=tuple(dict.fromkeys(theirs for _, theirs in disagreements)),
+        check=_check(cause) if has_rivals else None,
+    )
+
+
+def _check(cause: Cause) -> Claim | None:
+    evidence = cause.finding.evidence
+    if evidence.source is not Source.MANUAL or not evidence.trust.can_prove_a_cause:
+        return None
+    steps = [step for step in parts_of(evidence).steps if step not in cause.finding.quote]
+    return _quoting(ClaimKind.STEP, steps[0], evidence) if steps else None
+
+
+def _rivals_notices(causes: list[Cause]) -> Iterator[Claim]:
+    for cause in causes:
+        if _check(cause):
+            yield from _notices(cause.finding.evidence)
+
+
+def _notices(evidence: Evidence) -> list[Claim]:
+    return [_quoting(ClaimKind.NOTICE, notice, evidence) for notice in evidence.notices]
+
+
+def _context(finding: Finding) -> list[Claim]:
+    """The sentences around the cause, which say when the fault is raised and how it develops."""
+    explanation = parts_of(finding.evidence).explanation
+    at = next((n for n, sentence in enumerate(explanation) if sentence in finding.quote), 0)
+    nearby = [each for each in explanation[max(at - 1, 0) :] if each not in finding.quote]
+    return [
+        _quoting(ClaimKind.DOCUMENTATION, sentence, finding.evidence)
+        for sentence in nearby[:MAX_CONTEXT_SENTENCES]
+    ]
+
+
+def _quoting(kind: ClaimKind, text: str, evidence: Evidence) -> Claim:
+    return Claim(kind=kind, text=text, citations=(Citation(evidence_id=evidence.id, quote=text),))
+
+
+def _injected_contenders(fault: Fault, findings: Findings) -> Iterator[Finding]:
+    for rank, finding in enumerate(findings.found):
+        on_this_code = any(codes.same_code(fault.error_code, c) for c in finding.evidence.codes)
+        contends = rank == 0 or on_this_code or finding.confidence >= LEAST_RIVAL
+        for each in (finding, *finding.corroboration):
+            if each.evidence.injected and contends:
+                yield each
+
+
+def _questions(fault: Fault, leads: list[Finding]) -> Iterator[str]:
+    if fault.error_code:
+        yield "Is the code exactly as the display shows it, with any subcode or message?"
+    else:
+        yield "Does the controller or its log show a code or a message? Copy it word for word."
+    if leads:
+        yield "Does one of the closest passages describe what you see? Add its wording if so."
+    else:
+        yield "Is this machine's manual in the library, under the machine's category?"
+    yield "Which part misbehaves, at what point of the cycle, and what changed just before?"

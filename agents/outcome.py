@@ -1,0 +1,16 @@
+from uuid import UUID
+
+from agents.evidence import Evidence
+from agents.report import Report
+from agents.status import Status
+from agents.values import Value
+from agents.verdict import Verdict
+
+
+class Outcome(Value):
+    """How a run ended, with all that is needed to read its report."""
+
+    status: Status
+    report: Report
+    verdict: Verdict
+    evidence: dict[UUID, Evidence]  # Only what the report or the verdict refers to.

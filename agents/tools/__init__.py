@@ -1,0 +1,3 @@
+from agents.tools.gate import TOOLS, Denied, call
+
+__all__ = ["TOOLS", "Denied", "call"]

@@ -1,0 +1,141 @@
+"""The tools that read the plant's memory. It holds what people recorded, never a past guess."""
+
+from collections.abc import Sequence
+
+from django.utils.text import Truncator
+
+from agents.evidence import Evidence, Record, Source
+from agents.fault import Fault
+from agents.findings import Finding, Findings
+from agents.journal import StepKind
+from agents.tools.manuals import Lookup
+from agents.tools.tool import Access, Tool, machine_of
+from agents.values import Value
+from agents.verifier import defeats_a_safeguard
+from knowledge import history
+from knowledge.injection import addresses_an_ai
+from knowledge.models import HistoryEntry
+
+MAX_MATCHES = 200
+MAX_REPAIRS = 5
+LINE_CHARS = 200
+# How often a perfect match has the same cause. These are priors: no labelled history fits them.
+CONFIRMED_CHANCE = 0.85
+WORK_ORDER_CHANCE = 0.5
+
+
+class NoArguments(Value):
+    pass
+
+
+def machine_history(fault: Fault, arguments: NoArguments) -> Findings:
+    machine = machine_of(fault)
+    entries = history.of_machine(machine, without_fault=fault.id)
+    return Findings(found=tuple(Finding(evidence=_evidence(entry)) for entry in entries))
+
+
+def similar_incidents(fault: Fault, lookup: Lookup) -> Findings:
+    matches = history.similar(
+        lookup.query,
+        lookup.error_code,
+        machine_of(fault),
+        without_fault=fault.id,
+        limit=MAX_MATCHES,
+    )
+    repairs = [match for match in matches if match.entry.cause or match.entry.fix]
+    repairs.sort(key=lambda match: not match.entry.confirmed_by)
+    found = [_repair(match) for match in repairs[:MAX_REPAIRS]]
+    remarks = []
+    if len(matches) == MAX_MATCHES:
+        remarks.append(f"Only the {MAX_MATCHES} closest records of this fault were counted.")
+    if end := history.ends_on():
+        remarks.append(f"The imported maintenance history ends on {end.day} {end:%B %Y}.")
+    return Findings(
+        found=tuple(each for each in found if each.evidence.digest not in fault.ruled_out),
+        occurrences=_occurrences([match.entry for match in matches]),
+        remarks=tuple(remarks),
+    )
+
+
+def _repair(match: history.Match) -> Finding:
+    evidence = _evidence(match.entry)
+    record = evidence.records[0]
+    quote = record.cause or ("" if defeats_a_safeguard(record.fix) else record.fix)
+    chance = CONFIRMED_CHANCE if record.confirmed_by else WORK_ORDER_CHANCE
+    return Finding(
+        evidence=evidence,
+        quote=quote,
+        confidence=chance * (1 + match.similarity) / 2,
+        signals={"similarity": match.similarity, "code": match.same_code},
+    )
+
+
+def _evidence(entry: HistoryEntry) -> Evidence:
+    record = _record(entry)
+    labelled = {"Problem": record.problem, "Cause": record.cause, "Fix": record.fix}
+    text = "\n".join([_when(entry), *(f"{k}: {v}" for k, v in labelled.items() if v)])
+    return Evidence(
+        source=Source.HISTORY,
+        text=text,
+        heading=f"Work order {entry.reference}" if entry.reference else "Maintenance history",
+        codes=(entry.error_code,) if entry.error_code else (),
+        injected=addresses_an_ai(text),
+        records=(record,),
+    )
+
+
+def _occurrences(entries: Sequence[HistoryEntry]) -> Evidence | None:
+    lines = {entry: f"{_when(entry)}: {_short(entry.problem)}".strip(": ") for entry in entries}
+    clean = [entry for entry in entries if not addresses_an_ai(lines[entry])]
+    if not clean:
+        return None
+    return Evidence(
+        source=Source.HISTORY,
+        text="\n".join(lines[entry] for entry in clean),
+        heading="Earlier records of this fault",
+        records=tuple(
+            Record(machine=entry.machine.name, day=entry.day, problem=_short(entry.problem))
+            for entry in clean
+        ),
+    )
+
+
+def _record(entry: HistoryEntry) -> Record:
+    return Record(
+        machine=entry.machine.name,
+        day=entry.day,
+        problem=_one_line(entry.problem),
+        cause=_one_line(entry.cause),
+        fix=_one_line(entry.fix),
+        confirmed_by=entry.confirmed_by,
+    )
+
+
+def _when(entry: HistoryEntry) -> str:
+    return f"{entry.day or 'Undated'} {entry.machine.name} {entry.error_code}".strip()
+
+
+def _short(text: str) -> str:
+    return Truncator(_one_line(text)).chars(LINE_CHARS)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+MACHINE_HISTORY = Tool(
+    name="machine_history",
+    description="Lists this machine's latest faults and repairs.",
+    access=Access.READ_ONLY,
+    arguments=NoArguments,
+    run=machine_history,
+    kind=StepKind.MEMORY,
+)
+SIMILAR_INCIDENTS = Tool(
+    name="similar_incidents",
+    description="Finds earlier records of this fault on machines of this kind, with their fixes.",
+    access=Access.READ_ONLY,
+    arguments=Lookup,
+    run=similar_incidents,
+    kind=StepKind.MEMORY,
+)

@@ -1,0 +1,123 @@
+from collections.abc import Iterator
+
+from django.db.models import prefetch_related_objects
+from pydantic import Field
+from rapidfuzz import fuzz, process, utils
+
+from agents.evidence import Evidence, Source
+from agents.fault import Fault
+from agents.findings import Finding, Findings
+from agents.tools.tool import Access, Tool, machine_of
+from agents.values import Value
+from knowledge import search
+from knowledge.models import Document, Machine, Passage
+from knowledge.passages.splitting import sentences
+from knowledge.search import Decline
+from knowledge.trust import Trust
+
+PASSAGES = 8
+SAYS_THE_SAME = 60  # Likeness of two sentences, out of 100.
+WHY_NOT = {
+    Decline.NO_DOCUMENTS: "No manual in the library applies to this machine.",
+    Decline.CODE_UNKNOWN: "The manuals do not have this code, and a similar code is another fault.",
+    Decline.UNREADABLE_LANGUAGE: (
+        "The description is in a language that the search cannot read. Give the error code, or "
+        "describe the fault in English."
+    ),
+    Decline.WEAK_MATCH: "No passage matches closely enough to name it as the cause.",
+}
+
+
+class Lookup(Value):
+    query: str = Field(description="The symptom, part or cause to look for, in plain words.")
+    error_code: str = Field("", description="A fault code or message, as the machine shows it.")
+
+
+def search_manuals(fault: Fault, lookup: Lookup) -> Findings:
+    machine = machine_of(fault)
+    scope = Document.objects.applying_to(machine.category, machine)
+    query = search.Query(lookup.query, lookup.error_code, scope, fault.ruled_out)
+    results = search.search(query, limit=PASSAGES)
+    passages = [each for hit in results.hits for each in (hit.passage, *hit.corroborated_by)]
+    prefetch_related_objects([passage.document for passage in passages], "categories")
+    leader = next((hit for hit in results.hits if not hit.passage.injected), None)
+    return Findings(
+        found=tuple(_finding(hit, with_sequel=hit is leader) for hit in results.hits),
+        answerable=results.answerable,
+        remarks=tuple(_remarks(fault, machine, results)),
+    )
+
+
+def _finding(hit: search.Hit, with_sequel: bool) -> Finding:
+    return Finding(
+        evidence=_evidence(hit.passage),
+        quote=hit.quote,
+        confidence=hit.confidence,
+        signals={"score": hit.score, **hit.signals},
+        corroboration=tuple(
+            Finding(evidence=_evidence(other), quote=_sentence_like(hit.quote, other))
+            for other in hit.corroborated_by
+        ),
+        sequel=tuple(map(_evidence, _sequel(hit.passage))) if with_sequel else (),
+    )
+
+
+def _sentence_like(quote: str, passage: Passage) -> str:
+    best = process.extractOne(
+        quote,
+        sentences(passage.text),
+        scorer=fuzz.token_set_ratio,
+        processor=utils.default_process,
+        score_cutoff=SAYS_THE_SAME,
+    )
+    return best[0] if best else ""
+
+
+def _sequel(passage: Passage) -> list[Passage]:
+    """The rest of a code's entry, when its length or a page break has parted it."""
+    if not passage.codes:
+        return []
+    following = passage.document.passages.filter(
+        position=passage.position + 1, section=passage.section, codes=passage.codes
+    )
+    return list(following)
+
+
+def _evidence(passage: Passage) -> Evidence:
+    document = passage.document
+    categories = [] if document.all_categories else document.categories.all()
+    return Evidence(
+        source=Source.MANUAL,
+        text=passage.text,
+        trust=Trust(document.trust_level),
+        injected=passage.injected,
+        document=document.name,
+        document_id=document.pk,
+        page=passage.page,
+        heading=passage.heading,
+        categories=tuple(category.key for category in categories),
+        codes=tuple(passage.codes),
+        notices=tuple(passage.notices),
+    )
+
+
+def _remarks(fault: Fault, machine: Machine, results: search.Results) -> Iterator[str]:
+    if machine.category:
+        yield f"Searched the manuals for {machine.category}."
+    else:
+        yield "Searched every manual, because this machine has no category."
+    if fault.ruled_out:
+        yield "Causes that were checked and dismissed are left out."
+    if results.why_not:
+        yield WHY_NOT[results.why_not]
+        if Document.objects.filter(finished_at=None).exists():
+            yield "Some documents are still being read. Run this again when they are ready."
+
+
+SEARCH_MANUALS = Tool(
+    name="search_manuals",
+    description="Finds passages in this machine's manuals by fault code, words and meaning.",
+    access=Access.READ_ONLY,
+    arguments=Lookup,
+    run=search_manuals,
+)

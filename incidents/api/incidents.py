@@ -1,0 +1,110 @@
+from typing import Annotated
+from uuid import UUID
+
+from django.conf import settings
+from django.shortcuts import get_object_or_404
+from ninja import Header, Query, Router, Status
+from pydantic import BaseModel, Field
+
+from incidents import filing, listing, resolving, reviewing, runs
+from incidents.api.schemas import IncidentOut, Ticket
+from incidents.forms import FaultForm, FilterForm, RerunForm, ResolutionForm, ReviewForm
+from incidents.models import Decision, Incident, Severity
+from traceflow.accounts.access import TokenAuth
+from traceflow.accounts.actors import ActorRequest
+from traceflow.accounts.roles import Role
+from traceflow.core.schemas import Input
+
+router = Router()
+
+
+class FaultIn(Input):
+    machine_id: str = Field(examples=["MOLD_IM_402"])
+    error_code: str | None = Field(None, examples=["TEMP_EXCEED_E045"])
+    description: str | None = Field(None, examples=["Clamp oil reached 92C on a long run."])
+    system_category: str | None = None
+    title: str | None = None
+    severity: Severity | None = None
+
+
+class ReviewIn(Input):
+    decision: Decision
+    reason: str
+    run_id: UUID
+
+
+class ResolutionIn(Input):
+    cause: str
+    fix: str = ""
+    downtime_minutes: int | None = None
+
+
+class RerunIn(Input):
+    engine: str | None = None
+    details: str = Field("", description="Added to the description.")
+    error_code: str = Field("", description="Replaces the code.")
+    rule_out: UUID | None = Field(None, description="Evidence of a cause checked and dismissed.")
+
+
+class Filters(Input):
+    q: str = ""
+    state: str = Field("", description="`open` or `closed`")
+    status: str = ""
+    severity: str = ""
+    limit: int = Field(
+        settings.NINJA_PAGINATION_PER_PAGE, ge=1, le=settings.NINJA_PAGINATION_MAX_LIMIT
+    )
+    offset: int = Field(0, ge=0, le=2**31)
+
+
+class IncidentList(BaseModel):
+    items: list[IncidentOut]
+    count: int
+
+
+@router.post("", response={202: Ticket}, auth=TokenAuth(Role.ENGINEER))
+def file_fault(
+    request: ActorRequest,
+    fault: FaultIn,
+    key: Annotated[str, Header(alias="Idempotency-Key")] = "",
+) -> Status[Ticket]:
+    form = FaultForm(fault.model_dump() | {"idempotency_key": key})
+    incident = filing.file_fault(request.actor, form)
+    return Status(202, Ticket.of(incident.pk, incident.latest_run_id))
+
+
+@router.get("", response=IncidentList)
+def list_incidents(request: ActorRequest, filters: Query[Filters]) -> IncidentList:
+    incidents = listing.matching(FilterForm(filters.model_dump()))
+    page = incidents[filters.offset : filters.offset + filters.limit]
+    items = [IncidentOut.of(incident, request.actor.tenant.slug) for incident in page]
+    return IncidentList(items=items, count=incidents.count())
+
+
+@router.get("/{uuid:incident_id}", response=IncidentOut)
+def get_incident(request: ActorRequest, incident_id: UUID) -> IncidentOut:
+    incident = get_object_or_404(Incident.objects.with_latest_run(), pk=incident_id)
+    return IncidentOut.of(incident, request.actor.tenant.slug)
+
+
+@router.post("/{uuid:incident_id}/review", response=IncidentOut, auth=TokenAuth(Role.REVIEWER))
+def review(request: ActorRequest, incident_id: UUID, review: ReviewIn) -> IncidentOut:
+    incident = get_object_or_404(Incident, pk=incident_id)
+    reviewing.decide(request.actor, incident.pk, ReviewForm(review.model_dump()))
+    return get_incident(request, incident_id)
+
+
+@router.post("/{uuid:incident_id}/resolution", response=IncidentOut, auth=TokenAuth(Role.ENGINEER))
+def resolve(request: ActorRequest, incident_id: UUID, resolution: ResolutionIn) -> IncidentOut:
+    incident = get_object_or_404(Incident, pk=incident_id)
+    resolving.resolve(request.actor, incident, ResolutionForm(resolution.model_dump()))
+    return get_incident(request, incident_id)
+
+
+@router.post("/{uuid:incident_id}/runs", response={202: Ticket}, auth=TokenAuth(Role.ENGINEER))
+def run_again(
+    request: ActorRequest, incident_id: UUID, changes: RerunIn | None = None
+) -> Status[Ticket]:
+    incident = get_object_or_404(Incident, pk=incident_id)
+    form = RerunForm(changes.model_dump() if changes else {})
+    return Status(202, Ticket.of(incident.pk, runs.run_again(request.actor, incident.pk, form).pk))

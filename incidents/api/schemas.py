@@ -1,0 +1,163 @@
+"""Incidents and runs as the API shows them."""
+
+from datetime import datetime
+from typing import Literal, Self
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from agents.outcome import Outcome
+from agents.report import Citation
+from agents.status import Status
+from incidents.models import Decision, Incident, Run, Severity
+from incidents.reports import Layout, as_markdown
+from knowledge.trust import Trust
+
+
+class CitedEvidence(BaseModel):
+    id: UUID
+    document: str | None
+    document_id: UUID | None
+    page: int | None
+    heading: str
+    trust_level: Trust
+    text: str
+    quote: str
+
+
+class HypothesisOut(BaseModel):
+    statement: str
+    confidence: float
+    supporting: list[CitedEvidence]
+    contradicting: list[CitedEvidence]
+    check: str | None = Field(description="The step that would tell this cause from its rivals.")
+
+
+class VerifierNotes(BaseModel):
+    ungrounded_claims: list[str] = []
+    injection_detected: bool = False
+    notes: str = ""
+
+
+class ReviewOut(BaseModel):
+    decision: Decision
+    reason: str
+    reviewer: str
+    decided_at: datetime
+
+
+class ResolutionOut(BaseModel):
+    cause: str
+    fix: str
+    downtime_minutes: int | None
+    resolved_by: str
+    resolved_at: datetime
+
+
+class RunOut(BaseModel):
+    run_id: UUID
+    ticket_id: UUID
+    engine: str
+    status: Status
+    error: str
+    finished_at: datetime | None
+    review: ReviewOut | None
+    rca_markdown: str = ""
+    verifier_verdict: Literal["pass", "fail"] | None = None
+    verifier_notes: VerifierNotes = VerifierNotes()
+    hypotheses: list[HypothesisOut] = []
+    leads: list[CitedEvidence] = []
+    questions: list[str] = []
+
+    @classmethod
+    def of_run(cls, run: Run, **more: object) -> Self:
+        fields = {
+            "run_id": run.pk,
+            "ticket_id": run.incident_id,
+            "engine": run.engine,
+            "status": run.status,
+            "error": run.error,
+            "finished_at": run.finished_at,
+            "review": getattr(run, "review", None),
+        }
+        if outcome := run.outcome:
+            fields |= _report(outcome) | {"rca_markdown": as_markdown(Layout(run.fault, outcome))}
+        return cls.model_validate(fields | more, from_attributes=True)
+
+
+class IncidentOut(RunOut):
+    tenant_id: str
+    machine_id: str
+    system_category: str
+    title: str
+    error_code: str
+    description: str
+    severity: Severity
+    filed_by: str
+    created_at: datetime
+    resolution: ResolutionOut | None
+
+    @classmethod
+    def of(cls, incident: Incident, tenant_slug: str) -> Self:
+        return cls.of_run(
+            incident.latest_run,
+            tenant_id=tenant_slug,
+            machine_id=incident.machine.name,
+            system_category=incident.category.name if incident.category else "",
+            title=incident.title,
+            error_code=incident.error_code,
+            description=incident.description,
+            severity=incident.severity,
+            filed_by=incident.filed_by,
+            created_at=incident.created_at,
+            resolution=incident if incident.resolved_at else None,
+        )
+
+
+class Ticket(BaseModel):
+    ticket_id: UUID
+    run_id: UUID
+    status: Literal["queued"] = "queued"
+    message: str
+
+    @classmethod
+    def of(cls, ticket_id: UUID, run_id: UUID) -> Self:
+        message = f"Queued. Its report will be at /api/v1/incidents/{ticket_id}."
+        return cls(ticket_id=ticket_id, run_id=run_id, message=message)
+
+
+def hypotheses_of(outcome: Outcome) -> list[HypothesisOut]:
+    return [
+        HypothesisOut(
+            statement=each.statement,
+            confidence=each.confidence,
+            supporting=_cited(each.supporting, outcome),
+            contradicting=_cited(each.contradicting, outcome),
+            check=each.check.text if each.check else None,
+        )
+        for each in outcome.report.hypotheses
+    ]
+
+
+def _report(outcome: Outcome) -> dict[str, object]:
+    verdict = outcome.verdict
+    reasons = " ".join(dict.fromkeys(failure.reason for failure in verdict.failures))
+    return {
+        "verifier_verdict": "pass" if verdict.passed else "fail",
+        "verifier_notes": VerifierNotes(
+            ungrounded_claims=list(dict.fromkeys(failure.claim for failure in verdict.failures)),
+            injection_detected=verdict.injection_detected,
+            notes=reasons or f"Claims checked against their sources: {verdict.claims_checked}.",
+        ),
+        "hypotheses": hypotheses_of(outcome),
+        "leads": _cited(outcome.report.leads, outcome),
+        "questions": outcome.report.questions,
+    }
+
+
+def _cited(citations: tuple[Citation, ...], outcome: Outcome) -> list[CitedEvidence]:
+    return [
+        CitedEvidence(**dict(evidence), trust_level=evidence.trust, quote=citation.quote)
+        for citation in citations
+        if (evidence := outcome.evidence.get(citation.evidence_id))
+    ]

@@ -1,0 +1,103 @@
+"""What people may send. Pages, the API and commands all validate with these."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.core.exceptions import ValidationError
+
+from agents.status import Status
+from incidents.models import Decision, Severity
+from traceflow.core.text import name_key
+
+MAX_NAME_CHARS = 100
+MAX_CODE_CHARS = 500  # A "code" is often a whole message.
+MAX_NOTE_CHARS = 4000
+MAX_DOWNTIME_MINUTES = 10 * 365 * 24 * 60
+
+
+class LongText(forms.CharField):
+    """Has no maxlength attribute, with which a browser would silently cut what is pasted."""
+
+    def __init__(self, rows: int = 3, max_length: int = MAX_NOTE_CHARS, **options: Any) -> None:
+        super().__init__(widget=forms.Textarea({"rows": rows}), max_length=max_length, **options)
+
+    def widget_attrs(self, widget: forms.Widget) -> dict[str, Any]:
+        return {}
+
+
+def has_a_name(value: str) -> None:
+    if not name_key(value):
+        raise ValidationError("A name needs a letter or a digit.")
+
+
+class FaultForm(forms.Form):
+    machine_id = forms.CharField(
+        label="Machine",
+        max_length=MAX_NAME_CHARS,
+        validators=[has_a_name],
+        widget=forms.TextInput({"list": "machines", "autocomplete": "off"}),
+    )
+    error_code = forms.CharField(
+        label="Error code or message",
+        help_text="As the machine shows it. Leave it empty if there is none.",
+        required=False,
+        max_length=MAX_CODE_CHARS,
+    )
+    description = LongText(
+        label="What did you see?", required=False, rows=5, max_length=settings.MAX_DESCRIPTION_CHARS
+    )
+    system_category = forms.CharField(
+        label="Kind of machine",
+        help_text="Decides which manuals are searched. A known machine already has one.",
+        required=False,
+        max_length=MAX_NAME_CHARS,
+        validators=[has_a_name],
+        widget=forms.TextInput({"list": "categories", "autocomplete": "off"}),
+    )
+    severity = forms.ChoiceField(choices=Severity.choices, initial=Severity.MEDIUM, required=False)
+    title = forms.CharField(required=False, max_length=200, widget=forms.HiddenInput)
+    idempotency_key = forms.CharField(required=False, max_length=255, widget=forms.HiddenInput)
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("error_code") == self.cleaned_data.get("description") == "":
+            self.add_error("description", "Give an error code, a description, or both.")
+
+
+class RerunForm(forms.Form):
+    details = LongText(label="What else have you seen?", required=False)
+    error_code = forms.CharField(
+        label="Error code, if it was missing or wrong", required=False, max_length=MAX_CODE_CHARS
+    )
+    engine = forms.CharField(required=False, widget=forms.HiddenInput)
+    rule_out = forms.UUIDField(required=False, widget=forms.HiddenInput)
+
+
+class ReviewForm(forms.Form):
+    run_id = forms.UUIDField()
+    decision = forms.ChoiceField(choices=Decision.choices)
+    reason = LongText()
+
+
+class ResolutionForm(forms.Form):
+    cause = LongText(label="What was the cause?")
+    fix = LongText(label="What fixed it?", required=False, rows=2)
+    downtime_minutes = forms.IntegerField(
+        label="Downtime in minutes", required=False, min_value=0, max_value=MAX_DOWNTIME_MINUTES
+    )
+
+
+class FilterForm(forms.Form):
+    q = forms.CharField(
+        label="Search",
+        required=False,
+        max_length=200,
+        widget=forms.SearchInput({"placeholder": "Machine, code or words"}),
+    )
+    state = forms.ChoiceField(
+        choices=[("", "All"), ("open", "Open"), ("closed", "Closed")], required=False
+    )
+    status = forms.ChoiceField(
+        label="Report", choices=[("", "Any"), *Status.choices], required=False
+    )
+    severity = forms.ChoiceField(choices=[("", "Any"), *Severity.choices], required=False)

@@ -1,0 +1,100 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import models, transaction
+
+from agents.events import Event, EventType
+from agents.fault import Fault
+from agents.journal import Step
+from agents.outcome import Outcome
+from agents.status import Status
+from incidents.models.incidents import Incident
+from traceflow.core.models import Job, Queue, TenantOwned
+
+
+class Run(Job):
+    """One attempt to explain an incident. Its steps, events and outcome are never rewritten."""
+
+    queue = Queue.DIAGNOSIS
+    handler = "incidents.running.execute"
+    failed_status = Status.ERROR
+
+    incident = models.ForeignKey(Incident, models.CASCADE, related_name="runs")
+    engine = models.CharField()
+    status = models.CharField(choices=Status, default=Status.QUEUED)
+    started_by = models.CharField()
+    fault_json = models.JSONField()
+    outcome_json = models.JSONField(null=True)
+    event_count = models.PositiveIntegerField(default=0)
+
+    class Meta(Job.Meta):
+        ordering = ["-created_at"]
+        indexes = [*Job.Meta.indexes, models.Index("tenant", "status", name="run_status")]
+
+    @property
+    def fault(self) -> Fault:
+        return Fault.model_validate(self.fault_json)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return Outcome.model_validate(self.outcome_json) if self.outcome_json else None
+
+    @property
+    def is_working(self) -> bool:
+        return not self.finished_at and self.status != Status.NEEDS_APPROVAL
+
+    @property
+    def can_resume(self) -> bool:
+        return self.status in (Status.CANCELLED, Status.ERROR)
+
+    def event(self, event_type: EventType, summary: str, **data: Any) -> Event:
+        return Event(type=event_type, summary=summary, phase=Status(self.status), data=data)
+
+    @transaction.atomic(savepoint=False)
+    def log(self, events: Sequence[Event], **fields: Any) -> None:
+        """Appends events. Only the lease's holder can, so their numbers have no gap or repeat."""
+        first = self.event_count + 1
+        self.advance(event_count=self.event_count + len(events), **fields)
+        RunEvent.objects.bulk_create(
+            RunEvent(run=self, seq=seq, **event.model_dump())
+            for seq, event in enumerate(events, first)
+        )
+
+    @transaction.atomic(savepoint=False)
+    def finish(self, **fields: Any) -> None:
+        status = Status(fields["status"])
+        summary = fields.get("error") or status.label
+        self.log([self.event(EventType.RUN_FINISHED, summary, status=status)])
+        super().finish(**fields)
+
+
+class RunStep(TenantOwned):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="steps")
+    kind = models.CharField()
+    name = models.CharField()
+    phase = models.CharField(choices=Status)
+    arguments = models.JSONField()
+    result = models.JSONField()
+    milliseconds = models.FloatField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def as_step(self) -> Step:
+        return Step.model_validate(self, from_attributes=True)
+
+
+class RunEvent(TenantOwned):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="events", db_index=False)
+    seq = models.PositiveIntegerField()
+    type = models.CharField()
+    summary = models.TextField()
+    phase = models.CharField(choices=Status)
+    span_id = models.CharField(blank=True)
+    parent_span_id = models.CharField(blank=True)
+    at = models.DateTimeField()
+    data = models.JSONField()
+
+    class Meta:
+        ordering = ["seq"]
+        constraints = [models.UniqueConstraint("run", "seq", "tenant", name="event_number")]

@@ -1,0 +1,52 @@
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from incidents.reports.layout import Layout, Line, Style
+
+# What could start markup or a link. An underscore inside a word cannot.
+_MARKUP = re.compile(
+    r"[\\`*\[\]<>~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=\bwww)\.|^[#+=|-]"
+)
+_LIST_NUMBER = re.compile(r"^(\d+)(?=[.)])")
+
+
+def as_markdown(layout: Layout) -> str:
+    sections = {
+        "Observations": layout.observations,
+        "Root Cause": layout.root_cause,
+        "Documentation Match": layout.documentation,
+        "Action Items": layout.action_items,
+    }
+    blocks = [
+        block for title, lines in sections.items() for block in (f"## {title}", *_blocks(lines))
+    ]
+    if sources := layout.sources.listed:
+        listed = (f"- [{each.number}] {escape(each.evidence.place)}" for each in sources)
+        blocks += ["Sources:", "\n".join(listed)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def escape(text: str) -> str:
+    """One line in which nothing that a person or a manual wrote is read as Markdown."""
+    return _LIST_NUMBER.sub(r"\1\\", _MARKUP.sub(r"\\\g<0>", " ".join(text.split())))
+
+
+def _blocks(lines: list[Line]) -> Iterator[str]:
+    for style, group in groupby(lines, key=lambda line: line.style):
+        texts = [_text(line) for line in group]
+        if style is Style.STEP:
+            yield "\n".join(f"{number}. {text}" for number, text in enumerate(texts, 1))
+        elif style in (Style.ITEM, Style.RIVAL):
+            yield "\n".join(f"- {text}" for text in texts)
+        elif style is Style.REMARK:
+            yield " ".join(texts)
+        else:
+            yield from (f"> {text}" if style is Style.NOTICE else text for text in texts)
+
+
+def _text(line: Line) -> str:
+    label = [f"**{escape(line.label)}:**"] if line.label else []
+    numbers = dict.fromkeys(f"[{reference.number}]" for reference in line.references)
+    objections = [f"**Unverified:** {escape(reason)}" for reason in line.objections]
+    return " ".join([*label, escape(line.text), *numbers, *objections])

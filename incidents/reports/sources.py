@@ -1,0 +1,40 @@
+from dataclasses import dataclass
+from uuid import UUID
+
+from agents.evidence import Evidence
+from agents.report import Citation
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A citation as the reader sees it."""
+
+    number: int  # Of its source.
+    serial: int  # Of this quote, within the report.
+    evidence: Evidence
+    quote: str
+
+
+class Sources:
+    """Numbers the evidence in the order it is first cited."""
+
+    def __init__(self, evidence: dict[UUID, Evidence]) -> None:
+        self._evidence = evidence
+        self._numbers: dict[UUID, int] = {}
+        self.references: dict[Citation, Reference] = {}
+
+    def refer(self, *citations: Citation) -> tuple[Reference, ...]:
+        known = [each for each in citations if each.evidence_id in self._evidence]
+        for each in known:
+            number = self._numbers.setdefault(each.evidence_id, len(self._numbers) + 1)
+            evidence, serial = self._evidence[each.evidence_id], len(self.references)
+            self.references.setdefault(each, Reference(number, serial, evidence, each.quote))
+        return tuple(self.references[each] for each in known)
+
+    @property
+    def listed(self) -> list[Reference]:
+        """The first reference to each source."""
+        first: dict[int, Reference] = {}
+        for reference in self.references.values():
+            first.setdefault(reference.number, reference)
+        return list(first.values())

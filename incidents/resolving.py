@@ -1,0 +1,18 @@
+from django.db import transaction
+from django.utils import timezone
+
+from incidents.forms import ResolutionForm
+from incidents.models import Incident
+from knowledge import history
+from traceflow.accounts.actors import Actor
+from traceflow.core.forms import valid_data
+
+
+@transaction.atomic
+def resolve(actor: Actor, incident: Incident, form: ResolutionForm) -> None:
+    """Closes the fault. Only now does a cause become evidence for the next one."""
+    fields = valid_data(form)
+    Incident.objects.filter(pk=incident.pk).update(
+        resolved_at=timezone.now(), resolved_by=actor.name, **fields
+    )
+    history.confirm_fault(incident.pk, by=actor.name, **fields)

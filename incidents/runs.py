@@ -1,0 +1,97 @@
+"""Starting, repeating, cancelling and resuming runs."""
+
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from agents.engines import available_engines
+from agents.events import EventType
+from agents.status import Status
+from incidents.forms import RerunForm
+from incidents.models import Incident, Run, RunStep
+from knowledge import history
+from traceflow.accounts.actors import Actor
+from traceflow.core.errors import Conflict
+from traceflow.core.forms import valid_data
+from traceflow.core.jobs import submit
+
+
+def start_run(actor: Actor, incident: Incident, engine: str = "", **fields: Any) -> Run:
+    engines = available_engines()
+    if engine and engine not in engines:
+        raise ValidationError({"engine": f"Choose one of: {', '.join(engines)}."})
+    fault = incident.as_fault()
+    # The history gets what the engineer saw, and never what a report guessed.
+    history.record_fault(
+        incident.pk, incident.machine, fault.day, fault.error_code, fault.description
+    )
+    run = Run.objects.create(
+        incident=incident,
+        engine=engine or engines[0],
+        started_by=actor.name,
+        fault_json=fault.model_dump(mode="json"),
+        **fields,
+    )
+    submit(run)
+    return run
+
+
+@transaction.atomic
+def run_again(actor: Actor, incident_id: UUID, form: RerunForm) -> Run:
+    fields = valid_data(form)
+    incident = _idle_incident(incident_id)
+    incident.description = f"{incident.description}\n{fields['details']}".strip()
+    if len(incident.description) > (limit := settings.MAX_DESCRIPTION_CHARS):
+        raise ValidationError({"details": f"The description would pass {limit:,} characters."})
+    incident.error_code = fields["error_code"] or incident.error_code
+    incident.category = incident.category or incident.machine.category
+    if fields["rule_out"]:
+        incident.ruled_out += _evidence_for_cause(incident.latest_run, fields["rule_out"])
+    incident.latest_run = start_run(actor, incident, fields["engine"])
+    incident.save()
+    return incident.latest_run
+
+
+@transaction.atomic
+def resume(actor: Actor, run: Run) -> Run:
+    """A new run that starts with the stopped one's finished steps, which keeps its own ending."""
+    incident = _idle_incident(run.incident_id)
+    if incident.latest_run_id != run.pk or not run.can_resume:
+        raise Conflict(
+            "Only the latest run can be resumed, and only if it was cancelled or failed."
+        )
+    incident.latest_run = start_run(actor, incident, run.engine)
+    incident.save(update_fields=["latest_run"])
+    RunStep.objects.bulk_create(
+        RunStep(run=incident.latest_run, **step.as_step().model_dump()) for step in run.steps.all()
+    )
+    return incident.latest_run
+
+
+@transaction.atomic
+def cancel(actor: Actor, run_id: UUID) -> Run:
+    run = Run.objects.select_for_update().get(pk=run_id)
+    if run.finished_at:
+        raise Conflict("That run has already ended.")
+    run.log([run.event(EventType.RUN_CANCELLED, f"Cancelled by {actor.name}.")])
+    run.finish(status=Status.CANCELLED)  # Its worker finds the lease gone at its next step.
+    return run
+
+
+def _idle_incident(incident_id: UUID) -> Incident:
+    incident = Incident.objects.select_for_update(no_key=True).get(pk=incident_id)
+    if not incident.latest_run.finished_at:
+        raise Conflict("A run is still going. Wait for it, or cancel it first.")
+    return incident
+
+
+def _evidence_for_cause(run: Run, evidence_id: UUID) -> list[str]:
+    if outcome := run.outcome:
+        for hypothesis in outcome.report.hypotheses:
+            cited = [citation.evidence_id for citation in hypothesis.supporting]
+            if evidence_id in cited:
+                return [outcome.evidence[each].digest for each in cited if each in outcome.evidence]
+    raise ValidationError({"rule_out": "The latest report has no cause with that evidence."})

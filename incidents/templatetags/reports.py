@@ -1,0 +1,30 @@
+import re
+from uuid import UUID
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from incidents.reports.sources import Reference
+from knowledge.models import Document
+
+register = template.Library()
+
+
+@register.filter
+def with_quote_marked(reference: Reference) -> SafeString:
+    """The cited passage, led by the quote when that is a notice from elsewhere in its section."""
+    text = reference.evidence.text
+    found = re.search(r"\s+".join(map(re.escape, reference.quote.split())), text)
+    if found:
+        return format_html(
+            "{}<mark>{}</mark>{}", text[: found.start()], found[0], text[found.end() :]
+        )
+    if any(reference.quote in notice for notice in reference.evidence.notices):
+        return format_html("<mark>{}</mark>\n{}", reference.quote, text)
+    return format_html("{}", text)
+
+
+@register.filter
+def source_of(documents: dict[UUID, Document], reference: Reference) -> Document | None:
+    return documents.get(reference.evidence.document_id) if reference.evidence.document_id else None

@@ -1,0 +1,17 @@
+from django.urls import path
+
+from incidents.views import faults, incident, reviews
+
+app_name = "incidents"
+urlpatterns = [
+    path("", faults.dashboard, name="list"),
+    path("faults/new/", faults.new_fault, name="new"),
+    path("faults/<uuid:incident_id>/", incident.detail, name="detail"),
+    path("faults/<uuid:incident_id>/runs/<uuid:run_id>/", incident.detail, name="run"),
+    path("faults/<uuid:incident_id>/runs/", incident.run_again, name="run_again"),
+    path("faults/<uuid:incident_id>/cancel/", incident.cancel, name="cancel"),
+    path("faults/<uuid:incident_id>/resume/", incident.resume, name="resume"),
+    path("faults/<uuid:incident_id>/review/", incident.review, name="review"),
+    path("faults/<uuid:incident_id>/resolution/", incident.resolve, name="resolve"),
+    path("reviews/", reviews.queue, name="reviews"),
+]

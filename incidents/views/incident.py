@@ -1,0 +1,135 @@
+"""An incident's page, and the forms on it."""
+
+from collections.abc import Callable
+from uuid import UUID
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_GET, require_POST
+
+from agents.engines import available_engines
+from agents.report import ClaimKind
+from incidents import resolving, reviewing, runs
+from incidents.forms import RerunForm, ResolutionForm, ReviewForm
+from incidents.models import Decision, Incident, Run
+from incidents.reports import Layout
+from knowledge.models import Document
+from traceflow.accounts.access import requires
+from traceflow.accounts.actors import ActorRequest
+from traceflow.accounts.roles import Role
+from traceflow.core.errors import Conflict
+
+
+@require_GET
+@requires(Role.VIEWER)
+def detail(request: ActorRequest, incident_id: UUID, run_id: UUID | None = None) -> HttpResponse:
+    incident = find_incident(incident_id)
+    return page(request, incident, get_object_or_404(incident.runs, pk=run_id) if run_id else None)
+
+
+@require_POST
+@requires(Role.ENGINEER)
+def run_again(request: ActorRequest, incident_id: UUID) -> HttpResponse:
+    form = RerunForm(request.POST, auto_id="rerun_%s")
+    return act(
+        request, incident_id, lambda i: runs.run_again(request.actor, i.pk, form), rerun_form=form
+    )
+
+
+@require_POST
+@requires(Role.ENGINEER)
+def cancel(request: ActorRequest, incident_id: UUID) -> HttpResponse:
+    return act(request, incident_id, lambda i: runs.cancel(request.actor, i.latest_run_id))
+
+
+@require_POST
+@requires(Role.ENGINEER)
+def resume(request: ActorRequest, incident_id: UUID) -> HttpResponse:
+    return act(request, incident_id, lambda i: runs.resume(request.actor, i.latest_run))
+
+
+@require_POST
+@requires(Role.REVIEWER)
+def review(request: ActorRequest, incident_id: UUID) -> HttpResponse:
+    form = ReviewForm(request.POST)
+    return act(
+        request,
+        incident_id,
+        lambda i: reviewing.decide(request.actor, i.pk, form),
+        review_form=form,
+    )
+
+
+@require_POST
+@requires(Role.ENGINEER)
+def resolve(request: ActorRequest, incident_id: UUID) -> HttpResponse:
+    form = ResolutionForm(request.POST)
+    return act(
+        request,
+        incident_id,
+        lambda i: resolving.resolve(request.actor, i, form),
+        resolution_form=form,
+    )
+
+
+def find_incident(incident_id: UUID) -> Incident:
+    return get_object_or_404(Incident.objects.with_latest_run(), pk=incident_id)
+
+
+def act(
+    request: ActorRequest,
+    incident_id: UUID,
+    operation: Callable[[Incident], object],
+    **sent: forms.BaseForm,
+) -> HttpResponse:
+    """Does the operation, or shows the page again with the refusal and all that was typed."""
+    incident = find_incident(incident_id)
+    try:
+        operation(incident)
+    except ValidationError as error:
+        return page(request, incident, refusal=" ".join(error.messages), status=422, **sent)
+    except Conflict as error:
+        return page(request, find_incident(incident_id), refusal=str(error), status=409, **sent)
+    return redirect(incident)
+
+
+def page(
+    request: ActorRequest,
+    incident: Incident,
+    run: Run | None = None,
+    status: int = 200,
+    **more: object,
+) -> HttpResponse:
+    run = run or incident.latest_run
+    layout = Layout(run.fault, outcome) if (outcome := run.outcome) else None
+    context = {
+        "incident": incident,
+        "run": run,
+        "is_latest": run.pk == incident.latest_run_id,
+        "runs": incident.runs.defer("outcome_json", "fault_json"),
+        "layout": layout,
+        "documents": documents_cited([layout] if layout else []),
+        "engines": available_engines,
+        "rerun_form": RerunForm(auto_id="rerun_%s"),
+        "review_form": ReviewForm(),
+        "resolution_form": ResolutionForm(initial=_suggested_resolution(incident, run, layout)),
+    }
+    return render(request, "incidents/detail.html", context | more, status=status)
+
+
+def documents_cited(layouts: list[Layout]) -> dict[UUID, Document]:
+    """Those that still exist, so that a report can say when its source has changed."""
+    cited = {each.document_id for layout in layouts for each in layout.outcome.evidence.values()}
+    return Document.objects.in_bulk([each for each in cited if each])
+
+
+def _suggested_resolution(incident: Incident, run: Run, layout: Layout | None) -> dict[str, object]:
+    if incident.resolved_at:
+        return {name: getattr(incident, name) for name in ResolutionForm.base_fields}
+    rejected = hasattr(run, "review") and run.review.decision == Decision.REJECT
+    if not layout or not layout.report.hypotheses or rejected:
+        return {}
+    steps = [claim.text for claim in layout.report.claims if claim.kind is ClaimKind.STEP]
+    return {"cause": layout.report.hypotheses[0].statement, "fix": "".join(steps[:1])}
