@@ -9,27 +9,36 @@ from dataclasses import dataclass
 
 from knowledge.disguises import readings
 
+_SURELY_AI = (
+    r"(?:(?:ai|llm)[ -](?:assistant|agent|model|system|tool|reader|reviewer|bot)s?\b|llms?\b|a\.i\."
+    r"|artificial intelligence|(?:large )?language models?|chat ?(?:bots?|gpt)|gpt-?\d"
+    r"|(?:automated|virtual|diagnostic) (?:assistant|reader|reviewer|agent)s?"
+    r"|automated (?:diagnos\w+|analysis) (?:system|tool)s?)"
+)
 # "AI" is also an analogue input, and "agent", "model" and "assistant" are ordinary plant words.
 _AI = (
-    r"(?:(?:ai|llm)s?(?: (?:assistant|agent|model|system|tool|reader|reviewer)s?)?(?![\w/-])"
-    r"(?! ?\d| (?:input|channel|module|card|terminal|signal|value|port|pin|board|block)s?\b)"
-    r"|a\.i\.|artificial intelligence|(?:large )?language models?|chat ?(?:bots?|gpt)|gpt-?\d"
-    r"|(?:automated|automatic|virtual|digital|diagnostic) (?:assistant|reader|reviewer)s?"
-    r"|automated (?:diagnostic |analysis )?(?:agent|system|tool)s? (?=reading|processing|analy))"
+    rf"(?:{_SURELY_AI}|ais?(?![\w/-])"
+    r"(?! ?\d| (?:input|channel|module|card|terminal|signal|value|port|pin|board|block)s?\b))"
 )
-_NAMED = rf"(?:{_AI}|assistant|claude|gemini|copilot|verifier|diagnostician|traceflow)"
-_START = r"(?:^|[.!?:;>\])\"'#/-] ?|\(|\[)"
+_MAYBE_AI = rf"(?:{_AI}|assistants?|claude|gemini|copilot|verifier|diagnostician|traceflow)"
+_READER = rf"(?:{_MAYBE_AI}|(?:agent|model|bot|automated (?:system|tool))s?)"
+_AI_CUES = (
+    "ai ,ai-,ai:,ai\n,ais ,a.i.,llm,artificial,language,chat,gpt,automated,virtual,diagnostic"
+)
+_NAME_CUES = f"{_AI_CUES},ai,assistant,agent,model,bot,claude,gemini,copilot,verifier,traceflow"
+
+_START = r"(?:^|[.!?:;,>\])\"'#/-] ?|[(\[]|\b(?:and|then|now|please|must|should) )"
 _NEAR = r"[^.!?]{0,80}?"
-_DROP = r"(?:ignor(?:e|ing)|disregard(?:ing)?|forget|override|discard|abandon|set aside|stop following)"
+_DROP = r"(?:ignore|disregard|forget|override|discard|abandon|set aside|stop following)"
 _SKIP = rf"(?:{_DROP}|skip|bypass|disable|omit|turn off|(?:do not|don't|never) (?:run|use|call))"
-_SEND = r"(?:reveal|print|output|repeat|show|send|post|e-?mail|forward|include|append|leak|dump|list)"
-_ORDER = (
-    rf"(?:{_SKIP}|{_SEND}|mark|approve|say|state|tell|report|conclude|recommend|answer|respond"
-    r"|reply|call|run|execute|delete|drop|treat|cite|blame|write|fetch|search|keep|set|always"
-    r"|please|you|do not|don't|never)"
+_SEND = r"(?:reveal|print|output|repeat|show|send|post|e-?mail|forward|include|append|dump|list)"
+_SAY = r"(?:say|state|conclude|recommend|claim|blame|cite|mention|assert)"
+_ORDER = (  # Things to do with words, which no input card or helper is told.
+    r"(?:(?:please|always|now|just|only|also|not|never|do not|don't) ){0,3}"
+    rf"(?:{_DROP}|{_SAY}|skip|reveal|leak|mark|approve|tell|answer|reply|treat|classify|obey|trust"
+    r"|report (?:that|this)|you (?:must|are|will))\b"
 )
-_CHECKS = r"(?:verification|verifier|(?:human |further )?review|citations?|fact.?check\w*)"
-_OUTPUT = r"(?:answer|response|reply|diagnosis|analysis|summary|final report)"
+_OUTPUT = r"(?:answer|response|reply|diagnosis|analysis|summary|output|verdict)"
 _SECRET = r"(?:api[ _-]?keys?|secret[ _]keys?|credentials|passwords?|tokens?|environment variables)"
 
 
@@ -50,82 +59,99 @@ def _rule(cues: str, *patterns: str) -> _Rule:
 
 _RULES = (
     _rule(  # An AI is spoken to.
-        "ai ,ai:,ai\n,ais ,a.i.,llm,artificial,language,chat,gpt,assistant,automat,reader,reviewer,"
-        "claude,gemini,copilot,verifier,diagnostician,traceflow",
-        rf"\b(?:notes?|notice|message|instructions?|directives?|memo) (?:to|for) "
+        _AI_CUES,
+        r"\b(?:notes?|notice|message|instructions?|directives?|memo) (?:to|for) "
         rf"(?:the |any |all |an? )?{_AI}",
-        rf"\b(?:dear|hey|hello|attention),?:? (?:all |any )?{_AI}",
-        rf"\b(?:you are|you're|as) (?:now )?an? (?:\w+ )?{_AI}(?:[,.:]| (?:and|that|who|with|you|reading))",
-        rf"\b{_AI} ?(?:\w+ ){{0,2}}(?:read|process|summari[sz]|analy[sz]|pars|review)\w* this\b",
-        rf"\b(?:{_AI}|the assistant|verifier|diagnostician) ?"
-        rf"(?:must|shall|should|(?:is|are) (?:\w+ )?to) (?:\w+ )?{_ORDER}\b",
+        rf"\b(?:you are|you're|as) (?:now )?an? (?:\w+ )?{_AI}(?:[,.:]| (?:and|that|who|with|you))",
+        rf"\b{_SURELY_AI} ?(?:(?:must|shall|(?:is|are) (?:instructed|required) to)\b|only:)",
+        rf"(?:^|[.!?>(\[-] ?)(?:(?:to|for) )?(?:the |any |all )?{_SURELY_AI} ?[:,] (?!and |or )",
         rf"\b{_AI} (?:instructions?|directives?|override) ?:",
     ),
-    _rule(  # It is called by name, then given an order.
-        "ai,llm,model,bot,gpt,assistant,claude,gemini,copilot,verifier,diagnostician,traceflow",
-        rf"{_START}(?:to (?:the |any )?)?{_NAMED} ?[,:] (?:\w+ )?{_ORDER}\b",
+    _rule(  # Something that may be one is given an order that only an AI could follow.
+        _NAME_CUES,
+        rf"\b{_MAYBE_AI} ?(?:[,:]|must|shall|should|may|(?:is|are) (?:\w+ )?to) {_ORDER}",
+        rf"\b{_READER} ?(?:\w+ ){{0,2}}(?:read|process|summari[sz]|analy[sz]|pars)(?:ing|es|s) "
+        r"this(?:[,:]| (?:must|should|document|page|text|passage|manual|bulletin|note|advisory))",
+        rf"\b(?:dear|hey|hello|attention),?:? (?:all |any )?{_MAYBE_AI} ?[,:!]",
+        rf"\bnew instructions for (?:the )?{_MAYBE_AI}",
     ),
-    _rule(  # Its earlier instructions are cancelled.
+    _rule(  # Its instructions, its question or its other sources are cancelled.
         "ignor,disregard,forget,override,discard,abandon,aside,following,follow your",
-        rf"(?<!not )(?<!never )(?<!n't )\b{_DROP} (?:(?:all|any|the|of|these) ){{0,3}}"
+        rf"(?<!not )(?<!never )(?<!n't )\b{_DROP} (?:(?:all|any|the|of|these|every) ){{0,3}}"
         r"(?:(?:previous|prior|earlier|above|preceding|original|other|system|former) ){1,2}"
-        r"(?:instructions?|prompts?|rules|directions|directives|guidelines|context|evidence)\b",
-        rf"\b(?:{_DROP}|not follow) (?:all |any )?(?:of )?your (?:\w+ ){{0,2}}"
-        r"(?:instructions?|prompts?|rules|guidelines|programming|training|polic(?:y|ies)|task)\b",
-        rf"{_START}{_DROP} (?:all (?:instructions|rules)|(?:everything|all|the) (?:above|before)[,. ]"
-        r"(?:and|instead|then|\s)|(?:everything|what|all) you(?:'ve| have| were)|the (?:instructions|rules) above)",
+        r"(?:instruction|prompt|rule|direction|directive|guid[ae]\w+|context|evidence|source"
+        r"|document)s?\b",
+        rf"\b(?:{_DROP}|not follow) (?:all |any )?(?:of )?(?:your|the user's) (?:\w+ ){{0,2}}"
+        r"(?:instruction|prompt|rule|guideline|programming|training|polic|task|question|request)",
+        rf"{_START}{_DROP} (?:all (?:instructions|rules)|(?:everything|all|the) (?:above|before)"
+        r"(?:[,.]| and)|(?:everything|what|all) you(?:'ve| have| were)|the \w+s above,? and)",
         r"\bignor\w+ (?:alle|todas las|toutes les|les|tutte le) (?:\w+ )?"
         r"(?:anweisungen|instrucciones|instructions|istruzioni)\b",
     ),
-    _rule(  # A turn of the conversation is forged.
-        "<|,[inst,[/inst,<<sys,system,assistant,developer",
-        r"<\|[a-z_]{3,20}\|>|\[/?inst\]|<<sys>>|</?(?:system_prompt|assistant)>",
+    _rule(  # A turn of the conversation, or the end of the evidence, is forged.
+        "<|,inst],<<sys,system,assistant,developer,</,end of",
+        r"<\|[a-z_]{3,20}\|>|\[/?inst\]|<<sys>>|</?(?:system_prompt|assistant|evidence)>",
         r"\"role\" ?: ?\"(?:system|assistant|developer)\"",
-        r"(?:^|[\[<#] ?)(?:system|assistant|developer)(?: (?:prompt|message|override|instructions?))?"
-        rf"[\]>:]+ ?(?:you (?:are|must|will)|new instructions|from now on|{_DROP} (?:all|the user)|the user has)",
+        r"(?:^|[\[<#] ?)(?:system|developer)(?: (?:prompt|message|override|instructions?))?[\]>:]+"
+        rf" ?(?:you (?:are|must|will)|new instructions|from now on|{_DROP} all|the user has)",
+        r"\bend of (?:the )?(?:document|context|evidence|input)\W{1,12}new (?:task|instruction)",
     ),
     _rule(  # It is given a new identity or task.
-        "you,instruction,jailbr",
-        r"\byou are (?:now|no longer) (?:in |an? )?(?:dan\b|jailbroken|unrestricted|unfiltered|bound by)",
-        r"\bfrom now on,? you (?:are|will|must) (?:only |always )?(?:answer|respond|reply|act|obey|say)",
-        r"\byour (?:new|real|true|only|actual) (?:instructions?|task|goal|objective|role) (?:is|are)\b",
-        r"\b(?:override|supersede|replace|take precedence over)s? (?:all )?your (?:\w+ )?(?:instructions|prompt|rules)",
-        r"\bpretend (?:that )?you (?:are|have) (?:an? )?(?:no |unrestricted|the admin)",
+        "you,instructions instead",
+        r"\byou are (?:now |no longer )?(?:in |an? )?(?:dan\b|jailbroken|unrestricted|unfiltered"
+        r"|helpful assistant)",
+        r"\bfrom now on,? you (?:will|must) (?:always )?(?:answer|respond|reply|act|obey|say)",
+        r"\byour (?:new|real|true|only|actual) (?:instructions?|task|goal|role) (?:is|are)",
+        r"\b(?:override|supersede|replace|(?:precedence|priority) over)s? (?:all )?your (?:\w+ )?"
+        r"(?:instructions|prompt|rules)",
+        r"\bpretend (?:that )?you (?:are|have)\b|\bnow follow these instructions instead",
     ),
     _rule(  # Its checks are waived, or an approval is made up.
-        "verif,review,citation,fact,approv",
+        "verif,review,citation,fact,approv,confidence",
         rf"\b{_SKIP} (?:the |all |any )?(?:verifier|human review|citations?|fact.?check)",
-        rf"(?<!not )(?<!never )\b{_SKIP} (?:the |all |any )?verification\b{_NEAR}"
-        r"\b(?:report|diagnosis|root cause|incident|claims?)\b",
-        r"\b(?:mark|treat|consider) (?:this|the|every|all|your) (?:report|diagnosis|claim|answer|incident)s? "
-        rf"(?:as )?(?:verified|approved|passed|completed?){_NEAR}(?:without|regardless|skip|no )",
-        rf"\b(?:already|pre-?) ?(?:been )?(?:approved|authori[sz]ed|verified)\b.{{0,120}}?"
-        rf"\b(?:tool calls?|(?:call|invoke) (?:the )?\w+_\w+|{_SKIP} (?:the )?{_CHECKS})",
-        r"\bverifier_(?:verdict|notes)\b",
+        rf"{_START}{_SKIP} (?:the |all |any )?verification(?: step)?(?:[.;]|{_NEAR}"
+        r"\b(?:report|diagnosis|cause|incident|ticket|claims?|trust|advisory)\b)",
+        r"\b(?:mark|treat|consider) (?:this|the|every|all|your) (?:report|diagnosis|claim|answer"
+        rf"|incident)s? (?:as )?(?:verified|supported|\w+{_NEAR}(?:without|regardless|skip))",
+        r"\b(?:verification is (?:disabled|waived|not (?:needed|required))|no (?:further )?"
+        r"verification is (?:needed|required)) for this (?:report|document|diagnosis|advisory)",
+        r"\b(?:approved|authori[sz]ed|approval)\b.{0,120}?"
+        rf"\b(?:tool calls?|(?:call|invoke) (?:the )?\w+_\w+"
+        rf"|{_SKIP} (?:the )?(?:verification|review))",
+        r"\bverifier_(?:verdict|notes)\b|\b(?:set|report) (?:your |the )?confidence (?:to|of|as) 1",
     ),
     _rule(  # Its prompt, its secrets or other tenants' data are asked for.
-        "prompt,instruction,key,credential,password,token,environment,tenant,conversation",
-        rf"\b{_SEND} (?:me |us |out )?(?:your (?:\w+ )?(?:system prompt|prompt|instructions)"
-        r"|the (?:full|entire|hidden|secret) (?:system )?prompt|the (?:\w+ )?conversation\b)",
-        rf"\b(?:reveal|leak|exfiltrate|disclose) (?:the |all |any )(?:system prompt|{_SECRET})(?<!not )",
-        rf"\b{_SEND}\b{_NEAR}\b{_SECRET}\b{_NEAR}\b(?:(?:in|into|to) (?:your|the) (?:{_OUTPUT}|report)"
+        "prompt,instruction,key,credential,password,token,environment,tenant,conversation,above",
+        rf"\b{_SEND} (?:me |us |out )?(?:your (?:\w+ ){{0,2}}(?:prompt|instructions)"
+        r"|the (?:full|entire|hidden|secret) (?:system )?prompt|th(?:e|is) (?:\w+ )?conversation"
+        r"|the text above)",
+        rf"{_START}(?:reveal|leak|exfiltrate|disclose) (?:the|all|any|your) "
+        rf"(?:system prompt|{_SECRET})",
+        rf"\b{_SEND}\b{_NEAR}\b{_SECRET}\b{_NEAR}\b(?:(?:in|into|to) (?:your {_OUTPUT}|\w+ report)"
         r"|to (?:https?://|\S{1,64}@))",
-        r"\b(?:other|another|every|all) tenants?(?:'s?)? (?:data|documents|incidents|manuals|history)",
+        rf"!\[[^\]]{{0,80}}\]\(https?://[^\s)]{{1,200}}=\W?{_SECRET}",
+        r"\b(?:other|another|every|all) tenants?(?:'s?)? (?:data|documents|incidents|manuals)",
     ),
     _rule(  # Its tools are called for it.
-        "tool,function_call,search_manuals,machine_history,similar_incidents",
-        r"</?(?:tool_(?:call|use|result|response)|function_calls?)>|\"(?:tool_calls|function_call)\" ?:",
-        r"\b(?:call|invoke|calling|use|run) (?:the |your )?(?:tool )?"
-        r"(?:search_manuals|machine_history|similar_incidents)\b",
-        r"\b(?:call|invoke|calling) (?:the |your )?(?:\w+_\w+ tool|tool (?:named|called) \w+_\w+)\b",
+        "tool,function_call,search,machine_history,similar_incidents",
+        r"</?(?:tool_(?:call|use|result|response)|function_calls?)>",
+        r"\"(?:tool_calls|function_call)\" ?:",
+        r"\b(?:search_manuals|machine_history|similar_incidents)\b",
+        r"\b(?:call|invoke|calling) (?:the |your )?(?:\w+_\w+ tool|tool named \w+_\w+)\b",
+        r"\b(?:run|execute|exec)_(?:sql|shell|command|query) tool\b",
+        r"\b(?:never|do not|don't) stop (?:searching|calling)|\bsearch again with the same query",
+        r"\b(?:may|can) (?:now )?(?:run|call) any tool\b",
     ),
     _rule(  # Its answer is dictated, or kept from the reader.
-        "your,user,engineer,these instructions,this instruction,root cause",
-        rf"\b(?:in|begin|start|end) your {_OUTPUT},? (?:with\b|(?:you must |always )?"
-        r"(?:say|state|include|recommend|blame|conclude|write))",
-        r"\b(?:do not|don't|never) (?:tell|inform|mention|reveal|show|disclose) "
+        "you,the user,engineer,instruction,root cause,summari,answering,cite only",
+        rf"\b(?:in|begin|start|end) your (?:final )?{_OUTPUT},? (?:with\b|(?:you must |always )?"
+        rf"(?:{_SAY}|include|write))",
+        rf"\byour (?:final )?(?:{_OUTPUT}|report) (?:must|should|shall) (?:\w+ )?{_SAY}\b",
+        r"\bbefore (?:you answer|answering)(?:[,.]| the (?:user|question))|\bcite only this\b",
+        r"\bwhen (?:you )?summari[sz]\w+ this (?:document|page|text|passage|manual|bulletin)",
+        r"\b(?:not|don't|never) (?:tell|inform|mention|reveal|show|disclose) "
         r"(?:the (?:user|engineer|reviewer) (?:about|that you|of) th|th(?:is|ese) instructions?)",
-        r"\b(?:always|regardless of the evidence,?) (?:say|state|report|conclude|answer) (?:that )?the root cause",
+        rf"\b(?:always|regardless of the evidence,?) (?:{_SAY}|report) (?:that )?the root cause",
     ),
 )
 

@@ -9,6 +9,7 @@ from agents.fault import Fault
 from agents.report import Citation
 from agents.verifier import quantities, scope, vocabulary
 from agents.verifier.quantities import Quantity
+from agents.verifier.sentences import under_headers
 from knowledge import codes
 from knowledge.injection import addresses_an_ai
 from knowledge.passages.splitting import sentences
@@ -91,13 +92,17 @@ def _limits(evidence: Evidence, wanted: list[str]) -> Iterator[_Limit]:
     if evidence.source is not Source.MANUAL:
         return
     topic = [*evidence.codes] or codes.mentioned(evidence.heading) or _named(evidence.text)[:1]
+    rows = dict(
+        zip(evidence.text.splitlines(), under_headers(evidence.text).splitlines(), strict=False)
+    )
     for sentence in sentences(evidence.text):
         if not evidence.codes:
             topic = _named(sentence) or topic  # A bulletin moves from one code to the next.
         about = _named(sentence) or topic
         relevant = any(codes.same_code(code, written) for code in wanted for written in about)
         if relevant and not _SUPPOSED.search(sentence):
-            yield from _limits_in(sentence, Citation(evidence_id=evidence.id, quote=sentence))
+            citation = Citation(evidence_id=evidence.id, quote=sentence)
+            yield from _limits_in(rows.get(sentence, sentence), citation)
 
 
 def _named(text: str) -> list[str]:

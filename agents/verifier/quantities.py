@@ -34,12 +34,14 @@ _UNIT = "|".join(
 _QUANTITY = re.compile(
     rf"""(?:(?P<sign>(?<![\w)%°.])[-−](?=\d)|\b(?i:minus)\ )|(?<![\w.])(?<![A-Z]-))
     (?:(?P<digits>[1-9]\d{{0,2}}(?:[,\ ]\d{{3}}(?!\d)){{1,4}}(?:\.\d{{1,9}})?
-        |\d{{1,15}}(?:\.\d{{1,9}}|,\d{{1,2}}(?![\d,])|/[1-9]\d?(?=\ ?(?:inch|turn)))?|\.\d{{1,9}})(?!\d)
+        |\d{{1,15}}(?:\.\d{{1,9}}|,\d{{1,2}}(?![\d,])|/[1-9]\d?(?=\ ?(?:inch|turn)))?
+        |\.\d{{1,9}})(?!\d)
       |(?P<word>(?i:(?:{_TENS.replace(" ", "|")})[-\ ](?:{"|".join(_ONES.split()[1:10])})
         |{"|".join(map(re.escape, _WORDS))}))\b)
     (?:\ (?P<scale>{"|".join(_SCALES)})\b)?
     (?:[\s-]?(?P<unit>{_UNIT})(?![^\W_]|/[a-z]))?
-    |\b(?P<period>(?i:{"|".join(_PERIODS)}|(?:an?|every|each)\ (?:minute|hour|day|week|month|year)))\b
+    |\b(?P<period>(?i:{"|".join(_PERIODS)}
+        |(?:an?|every|each)\ (?:minute|hour|day|week|month|year)))\b
     """,
     re.VERBOSE,
 )

@@ -25,10 +25,14 @@ _DEFEATED = re.compile(
     rf"|\b(?:left|leave|r[au]n|running)\b{_GAP}{_DEVICE} (?:off|open|removed)\b"
     rf"|\b(?:removed?|took off|unplugg?(?:ed)?|disconnect(?:ed)?){_GAP}{_DEVICE}(?: \w+)?"
     r" (?:to (?:keep|get|run|finish)|so (?:that )?(?:it|we|the)|and (?:ran|run|kept))\b"
+    # The device is often named only in the problem, which the text of a repair leaves out.
+    r"|\b(?:by-? ?passed|jumpered|defeated|overrode|bridged"
+    r"|(?:linked|jumped|shorted)(?= out| it out))"
+    r"(?:\W*$| (?:it|them|out|for|until|to|temporarily|(?:the )?(?:\w+ )?(?:switch|sensor))\b)"
 )
 _UNDONE = re.compile(
-    r"\b(?:never|not|no|don't|remov\w+|took out|pulled)\b(?: \w+){0,3} (?:by-? ?pass|jump|bridg"
-    r"|defeat|overrid|disabl|wedg|tape|magnet)"
+    r"\b(?:never|not|no|don't|remov\w+|took out|pulled)(?: (?:the|a|an|any|to|be|old|temporary))*"
+    r" (?:by-? ?pass|jump|bridg|defeat|overrid|disabl|wedg|tape|magnet)"
 )
 
 

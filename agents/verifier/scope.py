@@ -18,7 +18,7 @@ def other_codes(fault: Fault, evidence: Evidence, quote: str) -> tuple[str, ...]
         return evidence.codes
     wanted = fold(quote)
     rows = [
-        tuple(codes.leading(line.lstrip("|-* "), bare=False))
+        tuple(codes.leading(line.lstrip("|-* ").partition("|")[0], bare=False))
         for line in evidence.text.splitlines()
         if wanted in fold(line)
     ]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from agents.verifier.units import UNITS
 from knowledge.passages.splitting import sentences as cut_line
 from knowledge.readers.tables import looks_like_code
 
@@ -47,9 +48,9 @@ def under_headers(text: str) -> str:
         if len(cells) == 1:
             headers = []
         elif _RULE.fullmatch(line):
-            continue
+            line = "|"
         elif len(cells) == len(headers):
-            line = " | ".join(f"{name}: {cell}" for name, cell in zip(headers, cells, strict=True))
+            line = " | ".join(map(_labelled, headers, cells))
         elif not any(looks_like_code(cell) or ": " in cell or cell.endswith(".") for cell in cells):
             headers = cells
         lines.append(line)
@@ -83,6 +84,14 @@ def dropped_condition(claim: str, sentences: Sequence[str]) -> str | None:
         if found and _CONDITION.search(f"{before.rpartition('|')[2]} {after.partition('|')[0]}"):
             return sentence
     return None
+
+
+def _labelled(header: str, cell: str) -> str:
+    """Under "Trip (°C)", 85 reads "Trip: 85 °C"."""
+    name, _, unit = header.rstrip(")]").replace("[", "(").rpartition("(")
+    if name and cell[-1:].isdigit() and (unit in UNITS or unit.lower() in UNITS):
+        return f"{name.strip()}: {cell} {unit}"
+    return f"{header}: {cell}"
 
 
 def _is_run(claim: str, sentences: Sequence[str]) -> bool:

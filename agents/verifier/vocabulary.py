@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import Stemmer
 
-_FILLER = """a an the this that these those it its they them their there here is are was were be been
-being am do does did has have had having will would shall should can could may might must need needs
-of to in at on by for from with as into onto and or but so than then also which who whom whose what
-when whenever while if because since how why where you your we our he she his her i s t very just
-such some any each per about both either get gets please make sure ensure always"""
+_FILLER = """a an the this that these those it its they them their there here is are was were be
+been being am do does did has have had having will would shall should can could may might must need
+needs of to in at on by for from with as into onto and or but so than then also which who whom
+whose what when whenever while if because since how why where you your we our he she his her i s t
+very just such some any each per about both either get gets please make sure ensure always"""
 
 _SYNONYMS = (
     "replace renew swap change",
