@@ -1,10 +1,10 @@
 """From words and where they stand to blocks: the same rules for text layers, scans and photos."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import TypeVar
 
 from knowledge.readers.blocks import Block, Kind, Page
@@ -35,7 +35,7 @@ def pages(sheets: Iterable[Sheet]) -> Iterator[Page]:
     outline, tables = Outline(), Tables()
     for page, window in _windows(_lay_out(sheets, outline)):
         unwrap = partial(hyphens.unwrap, vocabularies=[other.vocabulary for other in window])
-        blocks = _rejoined(_blocks(page, outline, tables, unwrap))
+        blocks = _blocks(page, outline, tables, unwrap)
         asides = [Block(Kind.PARAGRAPH, text) for text in page.asides]
         yield Page(page.number, (*mark_notices(blocks), *asides))
 
@@ -58,7 +58,7 @@ def _windows(items: Iterable[T]) -> Iterator[tuple[T, list[T]]]:
     ahead: deque[T] = deque()
     source = iter(items)
     while True:
-        ahead.extend(item for _, item in zip(range(NEIGHBOURS + 1 - len(ahead)), source))  # noqa: B905
+        ahead.extend(islice(source, NEIGHBOURS + 1 - len(ahead)))
         if not ahead:
             return
         yield ahead[0], [*behind, *ahead]
@@ -76,7 +76,8 @@ def _blocks(
 ) -> Iterator[Block]:
     indents: list[float] = []
     since_table = 0
-    for element, following in zip_longest(page.elements, page.elements[1:]):
+    elements = [*map(tables.resumed, page.elements[:1]), *page.elements[1:]]
+    for element, following in zip_longest(elements, elements[1:]):
         if isinstance(element, Table):
             yield from tables.blocks(element, unwrap)
             since_table = 0
@@ -88,7 +89,7 @@ def _blocks(
             tables.close()
         if level:
             yield Block(Kind.HEADING, text, level=level)
-        elif element.style.mono and not outline.body.mono:
+        elif element.style.mono and not outline.body.mono and text[0] != "•":
             yield Block(Kind.CODE, _code(element))
         elif (marker := lines.LIST_MARKER.match(text)) and text[marker.end() :]:
             depth = _depth(element, indents)
@@ -115,24 +116,3 @@ def _code(paragraph: Paragraph) -> str:
         " " * round((line.left - margin) / (0.6 * line.size)) + line.text
         for line in paragraph.lines
     )
-
-
-def _rejoined(blocks: Iterable[Block]) -> Sequence[Block]:
-    """Mend the sentences that run from the foot of one column to the head of the next."""
-    mended: list[Block] = []
-    for block in blocks:
-        last = mended[-1] if mended else None
-        if (
-            last
-            and last.kind in (Kind.PARAGRAPH, Kind.ITEM)
-            and block.kind is Kind.PARAGRAPH
-            and len(last.text) > 60
-            and (last.text[-1].islower() or last.text[-1] in ",-")
-            and block.text.partition(" ")[0].rstrip(",.").isalpha()
-            and block.text[0].islower()
-        ):
-            text = hyphens.unwrap(f"{last.text}\n{block.text}", [])
-            mended[-1] = Block(last.kind, text, last.level, last.numbered)
-        else:
-            mended.append(block)
-    return mended

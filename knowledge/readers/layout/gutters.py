@@ -1,5 +1,6 @@
 """The white space that runs down between columns, and whether it parts prose or a table."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -8,7 +9,7 @@ from knowledge.readers.layout.sheet import Box, Text, bounds
 
 Gap = tuple[float, float]
 
-NARROWEST = 0.45  # In ems.
+NARROWEST = 0.2  # In ems.
 NARROWEST_PROSE = 11.0
 
 
@@ -20,6 +21,22 @@ def gaps(boxes: Sequence[Box], least: float) -> list[Gap]:
             found.append((reach, box.left))
         reach = box.right if reach is None else max(reach, box.right)
     return found
+
+
+def clear_overruns(spans: Sequence[Text], size: float) -> None:
+    """Shorten the lines that run a little into the next column, so that a gutter shows."""
+    columns: dict[int, list[Text]] = defaultdict(list)
+    for span in spans:
+        columns[round(span.left)].append(span)
+    for column in columns.values():
+        if sum(span.width > NARROWEST_PROSE * size for span in column) < 6:
+            continue
+        box = bounds(column)
+        for span in spans:
+            reach = (span.right - box.left) / size
+            is_beside = box.top < span.middle < box.bottom and span.width > NARROWEST_PROSE * size
+            if is_beside and -NARROWEST < reach < 3:
+                span.right = box.left - 3 * NARROWEST * size
 
 
 def narrowed(gutters: Sequence[Gap], band: Sequence[Box], least: float) -> list[Gap]:
@@ -71,6 +88,8 @@ def _valley_edges(
 def parts_prose(left: Sequence[Text], right: Sequence[Text], size: float, *, scanned: bool) -> bool:
     """Whether to read down the left side and then the right, and not row by row."""
     sides = lines(left), lines(right)
+    if min(map(len, sides)) < 2:
+        return _is_label(*sides) and (scanned or _drawn_in_turn(left, right))
     wide = all(bounds(side).width >= NARROWEST_PROSE * size for side in sides)
     in_step = _in_step(*sides, size)
     if not scanned and _drawn_in_turn(left, right):
@@ -82,6 +101,14 @@ def parts_prose(left: Sequence[Text], right: Sequence[Text], size: float, *, sca
         return _are_alike(*sides)
     beside = _nearest(left, size, -1), _nearest(right, size, 0)
     return not in_step and _are_alike(*beside) and any(map(_is_prose, beside))
+
+
+def _is_label(left: Sequence[Text], right: Sequence[Text]) -> bool:
+    """Whether one side is a single line that would land in the middle of the other's sentence."""
+    if len(left) == 1:
+        return right[0].middle < left[0].top
+    below = next((line for line in left if line.top > right[0].middle), None)
+    return below is not None and below.text[0].islower()
 
 
 def _drawn_in_turn(left: Sequence[Text], right: Sequence[Text]) -> bool:
@@ -106,7 +133,8 @@ def _are_alike(left: Sequence[Text], right: Sequence[Text]) -> bool:
 def _is_prose(side: Sequence[Text]) -> bool:
     right = bounds(side).right
     full = sum(wraps(line, following, right) for line, following in pairwise(side))
-    return len(side) >= 3 and full >= len(side) / 2
+    words = sum(line.text.count(" ") + 1 for line in side)
+    return len(side) >= 3 and full >= len(side) / 2 and words >= 3.5 * len(side)
 
 
 def _in_step(left: Sequence[Text], right: Sequence[Text], size: float) -> bool:

@@ -15,6 +15,7 @@ LONGEST = 160
 DEEPEST = 6
 
 _CAPTION = re.compile(r"(?i)(?:fig(?:ure|\.)?|table|photo) ?[A-Z]?-?\d")
+_CONTENTS = re.compile(r"(?i)(?:table of )?contents")
 _LABELS = "|".join(SIGNAL_WORDS + REMARK_WORDS)
 _REMARK = re.compile(rf"(?i)\W{{0,3}}(?:{_LABELS})(?: ?[:!]|$)")
 
@@ -52,11 +53,15 @@ class Outline:
         if len(text) > LONGEST or len(paragraph.lines) > 3:
             return 0
         number = SECTION_NUMBER.match(text)
-        numbering = number[0].strip(".").count(".") + 1 if number else 0
+        numbering = number[0].strip(".").removesuffix(".0").count(".") + 1 if number else 0
         rank = _Rank(paragraph.style, _bookmark(text, sheet), numbering)
         tolerance = 1.2 if sheet.scanned else 1.04
         if not rank.bookmark and not self._stands_out(paragraph, text, rank, following, tolerance):
             return 0
+        if rank.bookmark == 1 or _CONTENTS.fullmatch(text):
+            del self._open[1:]  # Of the cover's lines, only the title stays open.
+        if _CONTENTS.fullmatch(text):
+            return len(self._open) + 1
         while self._open and not _outranks(self._open[-1], rank, tolerance):
             self._open.pop()
         self._open.append(rank)
@@ -74,21 +79,23 @@ class Outline:
             return False
         style, body = paragraph.style, self.body
         scale = style.size / body.size
-        is_sentence = text[-1] in ".,;" or text[0].islower()
+        is_sentence = text[-1] in ".,;" or text[0].islower() or (text[-1] == ":" and len(text) > 40)
         if scale > tolerance + 0.08:
             return not is_sentence or (text.count(" ") < 8 and (style.bold or scale > 1.4))
-        if is_sentence or scale < 1.9 - tolerance or len(paragraph.lines) > 2 or style.mono:
+        if is_sentence or len(text) > 100 or len(paragraph.lines) > 2 or style.mono:
             return False
         if not _is_placed_as_title(paragraph):
             return False
         if style.bold and not body.bold:
-            return True
-        if len(paragraph.lines) > 1 or text.count(" ") > 9 or text[-1] == ":" or not following:
+            return scale > 0.9 or (scale > 0.75 and _opens_text(following, body))
+        if scale < 0.9:
+            return False
+        if len(paragraph.lines) > 1 or text.count(" ") > 15 or text[-1] == ":" or not following:
             return False
         if isinstance(following, Paragraph) and not _is_prose(following):
             return False
         titled = text.partition(" ")[2][:1].isupper()
-        shouted = text.isupper() and sum(map(str.isalpha, text)) > 5
+        shouted = sum(map(str.isupper, text)) > max(5, 1.5 * sum(map(str.islower, text)))
         return shouted or (rank.numbering > 1 and titled) or (style.italic and text.istitle())
 
 
@@ -97,6 +104,7 @@ def _may_be_title(text: str) -> bool:
         sum(map(str.isalnum, text)) > 2
         and any(map(str.isalpha, text))
         and text[0] not in BULLETS
+        and "://" not in text
         and not (LEADERS.search(text) or _CAPTION.match(text) or _REMARK.match(text))
     )
 
@@ -107,8 +115,12 @@ def _is_placed_as_title(paragraph: Paragraph) -> bool:
     return line.left - column.left < 6 * line.size or abs(line.centre - column.centre) < line.size
 
 
+def _opens_text(following: Element | None, body: Style) -> bool:
+    return isinstance(following, Table) or (following is not None and following.style == body)
+
+
 def _is_prose(paragraph: Paragraph) -> bool:
-    return not paragraph.text.isupper() and paragraph.text.count(" ") > 3
+    return not paragraph.text.isupper() and paragraph.text.count(" ") > 1
 
 
 def _bookmark(text: str, sheet: Sheet) -> int:

@@ -30,4 +30,4 @@ def unwrap(text: str, vocabularies: Sequence[set[str]]) -> str:
         return f"{start}-{end}" if is_compound else start + end
 
     text = _BREAK.sub(mend, text.replace("\xad\n", ""))
-    return re.sub(r"(?<=\w[-_])\n", "", text).replace("\n", " ")
+    return re.sub(r"(?<=[\w/][-_])\n", "", text).replace("\n", " ")

@@ -48,7 +48,7 @@ def join(texts: Sequence[Text]) -> Text:
 
 
 def lines(texts: Iterable[Text]) -> list[Text]:
-    return [join(band) for band in bands(texts)]
+    return [replace(join(band), parts=band) if band[1:] else band[0] for band in bands(texts)]
 
 
 def spans(words: Sequence[Text], drawing: Drawing) -> list[Text]:
@@ -61,7 +61,7 @@ def spans(words: Sequence[Text], drawing: Drawing) -> list[Text]:
         if (
             last
             and _follows(last, word)
-            and not (edges[round(word.left, 1)] > 3 and word.left - last.right > 0.4 * word.size)
+            and not _opens_cell(last, word, edges)
             and not _walled(last, word, walls)
         ):
             runs[-1].append(word)
@@ -97,6 +97,11 @@ def _follows(word: Text, following: Text) -> bool:
     size = max(word.size, following.size)
     gap = (following.left - word.right) / size
     return -0.5 < gap < WORD_GAP and abs(following.bottom - word.bottom) < 0.45 * size
+
+
+def _opens_cell(word: Text, following: Text, edges: Counter[float]) -> bool:
+    gap = (following.left - word.right) / following.size
+    return gap > 0.22 if following.placed else gap > 0.4 and edges[round(following.left, 1)] > 3
 
 
 def _walled(word: Text, following: Text, walls: Sequence[Rule]) -> bool:

@@ -7,7 +7,7 @@ from knowledge.readers.layout import gutters
 from knowledge.readers.layout.elements import Element, Table
 from knowledge.readers.layout.gutters import Gap
 from knowledge.readers.layout.lines import SECTION_NUMBER, bands, lines, with_markers
-from knowledge.readers.layout.paragraphs import paragraphs
+from knowledge.readers.layout.paragraphs import LEADERS, paragraphs, rejoined
 from knowledge.readers.layout.ruled import ruled_tables
 from knowledge.readers.layout.sheet import Box, Sheet, Text, bounds, common_size
 from knowledge.readers.layout.unruled import ruled_starts, unruled_table
@@ -27,8 +27,9 @@ def elements(spans: Sequence[Text], sheet: Sheet) -> list[Element]:
     if len(spans) > MOST_SPANS:
         return list(paragraphs(lines(spans), box))
     tables, rest = ruled_tables(spans, sheet.drawing)
-    pieces: list[Piece] = [*tables, *with_markers(rest, sheet.drawing.dots)]
-    return list(_Reader(sheet, common_size(spans)).read(pieces, box, DEEPEST))
+    size, rest = common_size(spans), with_markers(rest, sheet.drawing.dots)
+    gutters.clear_overruns(rest, size)
+    return rejoined(_Reader(sheet, size).read([*tables, *rest], box, DEEPEST))
 
 
 class _Reader:
@@ -100,7 +101,7 @@ class _Reader:
         if any(isinstance(piece, Table) for piece in beside) or not (left and right):
             return True
         texts = [text for row in rows if (text := _texts(row)) and text[0].top < level]
-        if min(len(left), len(right)) < 2 or len(ruled_starts(texts, [x], self.rules)) >= 2:
+        if len(ruled_starts(texts, [x], self.rules)) >= 2:
             return False
         return gutters.parts_prose(left, right, self.size, scanned=self.scanned)
 
@@ -148,6 +149,8 @@ class _Reader:
         spans = [span for row in texts for span in row]
         if all(span.style.mono for span in spans) and len(table.edges) < 2:
             return False  # Code with comments.
+        if sum(bool(LEADERS.search(span.text)) for span in spans) > len(texts) / 3:
+            return False  # A table of contents.
         if sum(sum(map(bool, row)) > 1 for row in table.rows) < 2:
             # A lone row is worth keeping if its cells wrap: read across, they would interleave.
             return sum(len(cell) > 1 for cell in table.rows[0]) > 1 and self._lines_up(table)

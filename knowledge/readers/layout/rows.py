@@ -1,10 +1,12 @@
 """A table's rows as blocks, each with its header, even if that is pages back."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from knowledge.readers.blocks import Block, Kind
-from knowledge.readers.layout.elements import Cell, Table, cell_text
+from knowledge.readers.layout.elements import Cell, Element, Table, cell_text
+from knowledge.readers.layout.sheet import bounds
 from knowledge.readers.notices import SIGNAL_WORDS
 from knowledge.readers.tables import SEPARATOR, looks_like_code, row_block
 
@@ -27,6 +29,28 @@ class Tables:
 
     def close(self) -> None:
         self._open = None
+
+    def resumed(self, element: Element) -> Element:
+        """A page's first element in the columns of the open table, if it falls into them.
+
+        What little of a table is left for the next page may leave columns empty, or be one line.
+        """
+        if not self._open:
+            return element
+        edges = self._open.table.edges
+        if isinstance(element, Table):
+            rows = element.rows
+        else:
+            rows = [[[span] for span in line.parts] for line in element.lines]
+            if len(rows) > 1 or len(rows[0]) < 2:
+                return element
+        spread = [_spread(row, edges) for row in rows]
+        if len(rows[0]) > len(edges) + 1 or not all(spread):
+            return element
+        box = bounds([span for row in rows for cell in row for span in cell])
+        if len(rows[0]) == len(edges) + 1 and isinstance(element, Table):
+            return element
+        return Table(box.left, box.top, box.right, box.bottom, spread, edges)
 
     def blocks(self, table: Table, unwrap: Callable[[str], str]) -> Iterator[Block]:
         cells = list(table.rows)
@@ -82,6 +106,18 @@ class Tables:
             return False
         pairs = zip(self._open.table.edges, table.edges, strict=True)
         return all(abs(before - edge) < DRIFT for before, edge in pairs)
+
+
+def _spread(row: Sequence[Cell], edges: Sequence[float]) -> list[Cell]:
+    """The cells in the columns that the edges make, or none unless each has one to itself."""
+    cells: list[Cell] = [[] for _ in range(len(edges) + 1)]
+    for cell in filter(None, row):
+        box = bounds(cell)
+        column = bisect_right(edges, box.left)
+        if cells[column] or column != bisect_right(edges, box.right - cell[0].size):
+            return []
+        cells[column] = cell
+    return cells
 
 
 def _values(row: Sequence[Cell], unwrap: Callable[[str], str]) -> list[str]:

@@ -10,11 +10,13 @@ from knowledge.readers.notices import SIGNAL_WORDS
 
 MARGIN = 0.12  # Of the page's height, at the top and at the bottom.
 MOST_LINES = 4
+NEIGHBOURS_FOR_CHANCE = 4  # Among this many pages, one may share a line by chance.
 
 _NUMBER = re.compile(r"\d{1,6}")
+_SENTENCE_END = re.compile(r" [a-z]+[.:]$")
 _PAGE_NUMBER = re.compile(
-    r"(?i)[-–—|\[( ]{0,3}(?:(?:page|p\.|seite|página) ?)?"
-    r"(?:\d{1,4}(?: ?(?:/|of|von|de) ?\d{1,4})?|\d{1,2}[-–]\d{1,3}|[ivx]{1,5})[-–—|\]) ]{0,3}"
+    r"(?i)[-–—| ]{0,3}(?:(?:page|p\.|seite|página) ?)?"
+    r"(?:\d{1,5}(?: ?(?:/|of|von|de) ?\d{1,4})?|\d{1,2}[-–]\d{1,3}|[ivx]{1,5})[-–—| ]{0,3}"
 )
 _COUNTS_PAGES = re.compile(r"(?i)\bpage\b|\d ?(?:/|of) ?\d|[-–|] \d+$|^\d+ [-–|]")
 
@@ -27,12 +29,16 @@ class Leaf:
     sheet: Sheet
     spans: list[Text]
     marginal: list[Text]
+    body_top: float
+    body_bottom: float
 
 
 def leaf(number: int, sheet: Sheet, spans: list[Text]) -> Leaf:
     rows = bands(spans)
     marginal = [*_margin(rows, sheet, from_top=True), *_margin(rows[::-1], sheet, from_top=False)]
-    return Leaf(number, sheet, spans, marginal)
+    inner = set(spans).difference(marginal)
+    top = min((span.top for span in inner), default=0)
+    return Leaf(number, sheet, spans, marginal, top, max((s.bottom for s in inner), default=0))
 
 
 def body(page: Leaf, window: Sequence[Leaf]) -> list[Text]:
@@ -84,16 +90,17 @@ def _is_table_row(row: Sequence[Text], neighbour: Sequence[Text]) -> bool:
 
 
 def _runs(span: Text, page: Leaf, others: Sequence[Leaf], body_size: float) -> bool:
-    if span.text.upper().startswith(SIGNAL_WORDS):
+    is_large, is_small = span.size > 1.15 * body_size, span.size < 0.97 * body_size
+    is_header = span.top < page.sheet.height / 2
+    is_sentence = is_header and not is_small and _SENTENCE_END.search(span.text)
+    if is_sentence or span.text.upper().startswith(SIGNAL_WORDS):
         return False
-    is_large = span.size > 1.15 * body_size
-    is_folio = _PAGE_NUMBER.fullmatch(span.text)
-    if is_folio and not is_large and _ends_page(span, page):
+    rivals = sum(_has_other_text_there(span, page, other) for other in others)
+    is_folio = bool(_PAGE_NUMBER.fullmatch(span.text))
+    if is_folio and not is_large and rivals <= len(others) / 4 and _ends_page(span, page):
         return True
     # "Alarm 12" at the top of page 12 is a heading, though it counts along with the pages.
-    may_count = bool(is_folio or _COUNTS_PAGES.search(span.text)) or (
-        span.size < 0.97 * body_size or span.top > page.sheet.height / 2
-    )
+    may_count = is_folio or is_small or not is_header or bool(_COUNTS_PAGES.search(span.text))
     twins = [
         other
         for other in others
@@ -101,15 +108,30 @@ def _runs(span: Text, page: Leaf, others: Sequence[Leaf], body_size: float) -> b
     ]
     if all(len(other.spans) == len(other.marginal) for other in [page, *twins]):
         return False  # These pages say nothing else.
-    if is_large and not is_folio and all(other.number > page.number for other in twins):
-        return False  # A title counts the first time.
-    return len(twins) >= (1 if len(others) < 4 else 2)
+    if len(span.text) < 3 and not is_folio:
+        return False
+    if is_large and not is_folio:  # A title counts the first time, and while its section is new.
+        return len(twins) == len(others) and any(twin.number < page.number for twin in twins)
+    return len(twins) > max(rivals, len(others) >= NEIGHBOURS_FOR_CHANCE)
+
+
+def _has_other_text_there(span: Text, page: Leaf, other: Leaf) -> bool:
+    """Whether another page uses the place for its body, or for text that looks different."""
+    if abs(other.sheet.height - page.sheet.height) > 2:
+        return False
+    return other.body_top < span.middle < other.body_bottom or any(
+        abs(rival.middle - span.middle) < span.size
+        and abs(rival.left - span.left) < span.size
+        and rival.style != span.style
+        and _pattern(rival.text) != _pattern(span.text)
+        for rival in other.marginal
+    )
 
 
 def _ends_page(span: Text, page: Leaf) -> bool:
-    """Whether the span has the last line to itself, or the first and calls itself a page."""
+    """Whether the span has the last line to itself, or the first and can only be a folio."""
     if span.top < page.sheet.height / 2:
-        return span.text[0] in "Pp"
+        return span.text[0] in "Ppivx"
     return len(page.spans) > 1 and all(o is span or o.middle < span.top for o in page.spans)
 
 

@@ -44,6 +44,8 @@ class Text(Box):
     text: str
     style: Style
     order: int = 0  # When it was drawn. Most programs draw in reading order.
+    placed: bool = False  # Set apart by its position, on a page whose words have spaces between.
+    parts: Sequence["Text"] = ()  # The spans of a line.
 
     @property
     def size(self) -> float:

@@ -34,11 +34,14 @@ def unruled_table(lines: Sequence[Band], edges: Sequence[float], rules: Sequence
 def row_starts(lines: Sequence[Band], edges: Sequence[float]) -> set[int]:
     """The lines, after the first, that read as the start of a row."""
     grid = [_cells(line, edges) for line in lines]
-    rights = [max((s.right for c in column for s in c), default=0) for column in zip(*grid)]  # noqa: B905
+    rights = [
+        max((s.right for c in column for s in c), default=0) for column in zip(*grid, strict=True)
+    ]
     starts: set[int] = set()
     row: list[Cell] = [[] for _ in rights]
     for index, cells in enumerate(grid):
-        if cells[0] and row[0] and any(cells[1:]) and not any(map(_carries_on, row, cells, rights)):
+        is_keyed = row[0] or (index == 1 and all(span.style.bold for span in lines[0]))
+        if cells[0] and is_keyed and any(cells[1:]) and not _carries_on(row, cells, rights):
             starts.add(index)
             row = [[] for _ in rights]
         row = [above + cell for above, cell in zip(row, cells, strict=True)]
@@ -73,15 +76,18 @@ def _spaced_starts(lines: Sequence[Band], edges: Sequence[float]) -> set[int]:
     }
 
 
-def _carries_on(above: Cell, cell: Cell, right: float) -> bool:
-    if not (above and cell) or LIST_MARKER.match(cell[0].text):
-        return False
-    goes_lower = cell[0].text[0].islower() and not above[0].text[0].islower()
-    return (
-        goes_lower
-        and " " in " ".join(s.text for s in above + cell).strip()
-        and (wraps(above[-1], cell[0], right))
-    )
+def _carries_on(row: Sequence[Cell], cells: Sequence[Cell], rights: Sequence[float]) -> bool:
+    """Whether a line's cells read as the rest of the sentences above them."""
+    votes = [
+        cell[0].text[0].islower()
+        and not above[0].text[0].islower()
+        and cell[0].style.bold == above[-1].style.bold
+        and not LIST_MARKER.match(cell[0].text)
+        and wraps(above[-1], cell[0], right)
+        for above, cell, right in zip(row, cells, rights, strict=True)
+        if above and cell
+    ]
+    return 3 * sum(votes) >= len(votes)
 
 
 def _cells(spans: Sequence[Text], edges: Sequence[float]) -> list[Cell]:

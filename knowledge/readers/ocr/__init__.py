@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from knowledge.readers.layout.sheet import Box, Sheet, Style, Text
 from knowledge.readers.ocr import ink
 from knowledge.readers.ocr.ink import Pixels
-from knowledge.readers.layout.sheet import Box, Sheet, Style, Text
 
 LONGEST_SIDE = 2_400  # In pixels: about 200 dpi on A4.
 DETECTION_SIDE = 1_280  # Lines are found on a smaller copy, and read from the full picture.
@@ -132,7 +132,7 @@ def _cut(quad: Quad, walls: Sequence[tuple[float, float, float]], points: float)
     for at, start, end in sorted(walls):
         x, rest = at / points, pieces[-1]
         is_inside = rest[0, 0] + box.height / 2 < x < box.right - box.height / 2
-        if is_inside and start < box.middle * points < end:
+        if is_inside and start < box.top * points + 1 and box.bottom * points - 1 < end:
             before, after = rest.copy(), rest.copy()
             before[1:3, 0], after[[0, 3], 0] = x - 3, x + 3
             pieces[-1:] = before, after

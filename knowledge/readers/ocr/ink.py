@@ -28,6 +28,12 @@ def rules(marked: Pixels, points: float, line_height: float) -> tuple[Drawing, P
     """The ruled lines, at `points` to a pixel, and the marks that are left without them."""
     across, across_marks = _level_lines(marked, 3 * line_height, points)
     down, down_marks = _level_lines(np.ascontiguousarray(marked.T), 1.3 * line_height, points)
+    # The stems of large letters are long enough too, but they meet no other line.
+    down = [
+        rule
+        for rule in down
+        if rule.end - rule.start > 5 * line_height * points or any(_meet(rule, o) for o in across)
+    ]
     return Drawing(across, down), marked & ~(across_marks | down_marks.T)
 
 
@@ -45,6 +51,10 @@ def styles(letters: Pixels, lines: Sequence[tuple[str, Box]]) -> list[Style]:
         )
         for size, stroke in measures
     ]
+
+
+def _meet(a: Rule, b: Rule) -> bool:
+    return a.start - 3 < b.at < a.end + 3 and b.start - 3 < a.at < b.end + 3
 
 
 def _level_lines(marked: Pixels, shortest: float, points: float) -> tuple[list[Rule], Pixels]:

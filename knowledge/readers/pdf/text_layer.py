@@ -23,6 +23,8 @@ _ITALIC = re.compile(r"(?i)ital|obli|-it$|cmti")
 _MONO = re.compile(r"(?i)mono(?!type)|courier|consol|menlo|cmtt|sftt|nimbusmon|typewriter")
 _PRIVATE = re.compile("[\ue000-\uf8ff]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
+_NUMBER = re.compile(r"\d[-−]?\d{1,12}(?![\d.,]?\d)")
+_SUPERSCRIPTS = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _SPELLED_OUT = str.maketrans(
     {LINE_END_HYPHEN: "-", "‐": "-", "‑": "-", "\u200b": "", "\ufeff": ""}
     | dict(zip("ﬀﬁﬂﬃﬄ", ("ff", "fi", "fl", "ffi", "ffl"), strict=True))
@@ -62,9 +64,20 @@ def read_text(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage) -> tuple[Shee
             continue
         for start, end, text, setting in run:
             word = _place(text_page.raw, start, end, text, setting.style, frame)
-            if word.right > 0 and word.left < frame.width and 0 < word.middle < frame.height:
+            if _is_shown(word, sheet):
                 sheet.words.append(word)
+    # PDFium makes up a space wherever it sees a gap.
+    placed = [w for w in sheet.words if raw.FPDFText_IsGenerated(text_page, w.order - 1) == 1]
+    if len(placed) < 0.8 * len(sheet.words):
+        for word in placed:
+            word.placed = True
     return sheet, frame
+
+
+def _is_shown(word: Text, sheet: Sheet) -> bool:
+    """What is cropped away is left out, but not the end of a line that overruns the page."""
+    reach = max(sheet.width, sheet.words[-1].right + word.size if sheet.words else 0)
+    return word.right > 0 and word.left < reach and 0 < word.middle < sheet.height
 
 
 def _words(text_page: pdfium.PdfTextPage) -> Iterator[tuple[int, int, str, _Setting]]:
@@ -77,8 +90,23 @@ def _words(text_page: pdfium.PdfTextPage) -> Iterator[tuple[int, int, str, _Sett
         if text_object not in settings:
             settings[text_object] = _setting(handle, middle)
         setting = settings[text_object]
-        if text := _spelled(match[0], setting):
+        if text := _spelled(_with_exponent(handle, match), setting):
             yield start, end, text, setting
+
+
+def _with_exponent(handle: Any, word: re.Match[str]) -> str:
+    """Keeps 10⁶, or 65 with a footnote's mark, from reading as a longer number."""
+    number = _NUMBER.search(word[0])
+    if not number:
+        return word[0]
+    first, last = (word.start() + index for index in (number.start(), number.end() - 1))
+    objects = [bytes(raw.FPDFText_GetTextObject(handle, i)) for i in (first, last)]
+    if objects[0] == objects[1]:
+        return word[0]
+    sizes = [_setting(handle, index).style.size for index in range(first, last + 1)]
+    small = number.start() + sum(size > 0.85 * sizes[0] for size in sizes)
+    raised = word[0][small : number.end()].translate(_SUPERSCRIPTS)
+    return word[0][:small] + raised + word[0][number.end() :]
 
 
 def _spelled(word: str, setting: _Setting) -> str:

@@ -9,6 +9,7 @@ STAMP = 200  # Characters that a scanner or an archive may print on top of a sca
 LEAST_OUTLINED = 400  # Segments in a line or two of letters drawn as shapes.
 
 _UNMAPPED = re.compile("[\ufffd\ue000-\uf8ff•]")
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3000-\u9fff\uff00-\uffef]")  # Thai and CJK.
 _LATIN_WORD = re.compile(r"[A-Za-z]{4,}")
 _VOWEL = re.compile(r"(?i)[aeiouy]")
 _WORD = re.compile(r"[^\W_]{3,}")
@@ -40,7 +41,7 @@ def _is_garbled(text: str) -> bool:
     """Whether the fonts map their glyphs to nothing, or to the wrong characters."""
     if len(_UNMAPPED.findall(text)) > 0.2 * len(text):
         return True
-    tokens = text.split()
+    tokens = _UNSPACED_SCRIPT.sub(" ", text).split()
     odd = sum(len(token) for token in tokens if len(token) > 60 or not _PLAIN.fullmatch(token))
     latin = _LATIN_WORD.findall(text)
     if len(text) > 20 and odd > 0.6 * len(text) and len(latin) < len(tokens) / 3:
