@@ -340,21 +340,19 @@ class Migration(migrations.Migration):
                         default="queued",
                     ),
                 ),
-                (
-                    "kind",
-                    models.CharField(
-                        blank=True,
-                        choices=[("work_orders", "Work orders"), ("machines", "Machine list")],
-                    ),
-                ),
-                ("columns", models.JSONField(default=dict)),
-                ("date_order", models.CharField(blank=True)),
-                ("preview", models.JSONField(null=True)),
-                ("confirmed", models.BooleanField(default=True)),
+                ("choices", models.JSONField(default=dict)),
+                ("layout", models.JSONField(null=True)),
+                ("previewing", models.BooleanField(default=False)),
                 ("rows", models.PositiveIntegerField(default=0)),
                 ("imported", models.PositiveIntegerField(default=0)),
                 ("duplicates", models.PositiveIntegerField(default=0)),
                 ("rejected", models.JSONField(default=list)),
+                (
+                    "skipped_sheets",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.CharField(), default=list, size=None
+                    ),
+                ),
                 ("first_date", models.DateField(null=True)),
                 ("last_date", models.DateField(null=True)),
                 (
@@ -363,7 +361,8 @@ class Migration(migrations.Migration):
                         base_field=models.BigIntegerField(), default=list, size=None
                     ),
                 ),
-                ("machines_before", models.JSONField(default=dict)),
+                ("completed", models.JSONField(default=dict)),
+                ("machines", models.JSONField(default=dict)),
                 (
                     "tenant",
                     models.ForeignKey(
