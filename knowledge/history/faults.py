@@ -10,6 +10,8 @@ from django.utils import timezone
 from knowledge.history import postings
 from knowledge.history.wording import wording_of
 from knowledge.models import HistoryEntry, Machine
+from traceflow.accounts.actors import Actor
+from traceflow.accounts.roles import Role
 
 
 @transaction.atomic(savepoint=False)
@@ -44,6 +46,19 @@ def confirm_fault(
         confirmed_by=by,
         confirmed_at=timezone.now(),
     )
+
+
+@transaction.atomic
+def correct(actor: Actor, entry_id: int, *, cause: str, fix: str) -> None:
+    actor.require(Role.ENGINEER)
+    entry = HistoryEntry.objects.select_for_update().get(pk=entry_id)
+    _rewrite(entry, cause=cause, fix=fix, confirmed_by=actor.name, confirmed_at=timezone.now())
+
+
+def retire(actor: Actor, entry_id: int, *, retired: bool = True) -> None:
+    """A retired entry stays on the history page, and is no longer evidence."""
+    actor.require(Role.REVIEWER)
+    HistoryEntry.objects.filter(pk=entry_id).update(retired=retired)
 
 
 def _rewrite(entry: HistoryEntry, **fields: Any) -> None:

@@ -93,7 +93,7 @@ def similar(
     scope = _scope(machine, without_fault)
     if not scope.machine_ids:
         return []
-    coded = _with_code(error_code, scope)[:limit]
+    coded = with_code(error_code, scope)[:limit]
     alike = _alike(problem, machine, scope) if concepts(problem) else {}
     entries = scope.entries.select_related("machine")
     found = {entry.pk: entry for entry in entries.filter(pk__in=coded)}
@@ -127,7 +127,7 @@ def _scope(machine: Machine, without_fault: UUID | None) -> Scope:
     return Scope(list(ids), without_fault)
 
 
-def _with_code(error_code: str, scope: Scope) -> list[int]:
+def with_code(error_code: str, scope: Scope) -> list[int]:
     if not error_code:
         return []
     holders = scope.holders(dict.fromkeys(postings.code_probes(error_code), 1.0))

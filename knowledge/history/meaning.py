@@ -1,7 +1,6 @@
 """Vectors for the wordings of problems, made in the background a few at a time."""
 
 from collections.abc import Collection, Mapping
-from functools import cache
 from typing import Any
 
 from django.conf import settings
@@ -11,8 +10,8 @@ from pgvector import HalfVector
 from pgvector.django import CosineDistance
 
 from knowledge.history.wording import spelled_out
-from knowledge.inference import load
 from knowledge.models import HistoryEmbedding, HistoryEntry, Progress, WordingVector
+from knowledge.search import encoder
 from traceflow.core.jobs import submit
 
 ENTRIES_A_TURN = 256  # About a second's work, after which waiting documents get their turn.
@@ -56,22 +55,24 @@ def distances(text: str) -> QuerySet[Any]:
     return _vectors().annotate(distance=CosineDistance("vector", HalfVector(vector)))
 
 
+def has_vectors() -> bool:
+    return _vectors().exists()
+
+
 def without_vectors(wordings: Collection[int]) -> set[int]:
     return {*wordings} - {
         *_vectors().filter(wording__in=wordings).values_list("wording", flat=True)
     }
 
 
+def drop_orphans() -> None:
+    entry = HistoryEntry.objects.filter(wording=OuterRef("wording")).values("id")[:1]
+    WordingVector.objects.alias(entry=Subquery(entry)).filter(entry=None).delete()
+
+
 def _vectors() -> QuerySet[WordingVector]:
     return WordingVector.objects.filter(encoder=settings.EMBEDDING_MODEL)
 
 
-def _encode(texts: Collection[str]) -> Any:
-    return _encoder().encode([spelled_out(text) for text in texts], show_progress_bar=False)
-
-
-@cache
-def _encoder() -> Any:
-    from sentence_transformers import SentenceTransformer
-
-    return load(SentenceTransformer, settings.EMBEDDING_MODEL)
+def _encode(texts: Collection[str]) -> encoder.Floats:
+    return encoder.embed([spelled_out(text) for text in texts])

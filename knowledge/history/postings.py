@@ -10,7 +10,7 @@ from django.db.models import Sum
 
 from knowledge import codes
 from knowledge.history.wording import concepts
-from knowledge.models import HistoryPosting
+from knowledge.models import HistoryEntry, HistoryPosting
 from traceflow.core.tenancy import current_tenant_id
 
 CODE = "#"  # Marks the key of a fault code.
@@ -57,6 +57,23 @@ def remove(entry_id: int, entry: Texts) -> None:
             WHERE tenant_id = %(tenant)s AND term = ANY(%(terms)s) AND %(id)s = ANY(entry_ids)""",
             {"id": entry_id, "tenant": current_tenant_id(), "terms": list(_terms(entry))},
         )
+
+
+def renew(entries: Iterable[HistoryEntry]) -> None:
+    """Indexes many changed entries afresh, in one pass over the tenant's postings."""
+    changed = {entry.pk: entry for entry in entries}
+    if not changed:
+        return
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """UPDATE knowledge_historyposting SET (entry_ids, size) = (
+                SELECT coalesce(array_agg(kept), '{}'), count(*)
+                FROM unnest(entry_ids) kept WHERE kept <> ALL(%(ids)s::bigint[])
+            ) WHERE tenant_id = %(tenant)s
+                AND EXISTS (SELECT FROM unnest(entry_ids) held WHERE held = ANY(%(ids)s::bigint[]))""",
+            {"ids": list(changed), "tenant": current_tenant_id()},
+        )
+    add(changed.items())
 
 
 def drop_orphans() -> None:

@@ -1,11 +1,14 @@
-"""Registering machines by the thousand."""
+"""Machines in bulk: registering thousands at once, and finding all that refers to them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
+from typing import Any
 
 from django.db import connection
+from django.db.models import QuerySet
 
 from knowledge.models import Category, FormerName, Machine
+from traceflow.core.row_security import tenant_models
 from traceflow.core.tenancy import current_tenant_id
 from traceflow.core.text import name_key
 
@@ -35,6 +38,14 @@ def register_all(categories: Mapping[str, str]) -> dict[str, Machine]:
             sorted_out.append(machine)
     Machine.objects.bulk_update(sorted_out, ["category"], batch_size=500)
     return machines
+
+
+def references() -> Iterator[tuple[QuerySet[Any], str]]:
+    """The rows of each table that points at machines, with the name of the field that does."""
+    for model in tenant_models():
+        for field in model._meta.concrete_fields:
+            if field.related_model is Machine:
+                yield model.objects.order_by(), field.name
 
 
 def _by_key() -> dict[str, Machine]:

@@ -5,9 +5,11 @@ from typing import ClassVar
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import F, Q
+from django.db.models.signals import post_delete
+from django.urls import reverse
 from pgvector.django import HalfVectorField
 
-from knowledge.models.documents import Progress
+from knowledge.models.documents import Progress, remove_original
 from knowledge.models.machines import Machine
 from traceflow.core.models import Job, Queue, TenantManager, TenantOwned
 
@@ -16,7 +18,7 @@ NEWEST_FIRST = (F("day").desc(nulls_last=True), F("id").desc())
 
 class ImportManager(TenantManager["HistoryImport"]):
     def get_queryset(self) -> models.QuerySet["HistoryImport"]:
-        return super().get_queryset().defer("repeated_ids")
+        return super().get_queryset().defer("repeated_ids", "completed", "machines")
 
 
 class HistoryImport(Job):
@@ -24,33 +26,41 @@ class HistoryImport(Job):
     handler = "knowledge.history.imports.run"
     failed_status = Progress.FAILED
 
-    class Kind(models.TextChoices):
-        WORK_ORDERS = "work_orders", "Work orders"
-        MACHINES = "machines", "Machine list"
-
     name = models.CharField(max_length=255)
     file = models.FileField(max_length=255, blank=True)  # Removed once its rows are in.
     by = models.CharField()
     status = models.CharField(choices=Progress, default=Progress.QUEUED)
-    kind = models.CharField(choices=Kind, blank=True)
-    columns = models.JSONField(default=dict)  # Each field's column, by its title.
-    date_order = models.CharField(blank=True)
-    preview = models.JSONField(null=True)  # Set while the import waits for a person's word.
-    confirmed = models.BooleanField(default=True)
+    choices = models.JSONField(default=dict)  # See exports.records for this and the layout.
+    layout = models.JSONField(null=True)
+    previewing = models.BooleanField(default=False)  # Read, but not stored until a person agrees.
 
     rows = models.PositiveIntegerField(default=0)
     imported = models.PositiveIntegerField(default=0)
     duplicates = models.PositiveIntegerField(default=0)
     rejected = models.JSONField(default=list)
+    skipped_sheets = ArrayField(models.CharField(), default=list)
     first_date = models.DateField(null=True)
     last_date = models.DateField(null=True)
-    repeated_ids = ArrayField(models.BigIntegerField(), default=list)  # Found already stored.
-    machines_before = models.JSONField(default=dict)  # What undoing it puts back, by machine.
+
+    # What undoing it needs to know.
+    repeated_ids = ArrayField(models.BigIntegerField(), default=list)  # Entries already stored.
+    completed = models.JSONField(default=dict)  # The blank fields it filled in, by entry.
+    machines = models.JSONField(default=dict)  # See history.machine_lists.Note.
 
     objects: ClassVar[ImportManager] = ImportManager()
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("history:import", args=[self.pk])
+
+    @property
+    def is_stored(self) -> bool:
+        return self.status == Progress.READY and not self.previewing
+
+
+post_delete.connect(remove_original, HistoryImport)
 
 
 class HistoryEntry(TenantOwned):

@@ -2,6 +2,7 @@ from typing import Any, ClassVar, Self, TypeVar
 from uuid import uuid4
 
 from django.db import models
+from django.urls import reverse
 
 from traceflow.core.models import TenantManager, TenantOwned
 from traceflow.core.text import name_key
@@ -60,6 +61,9 @@ class Machine(Named):
     firmware = models.CharField(max_length=100, blank=True)
 
     objects: ClassVar[MachineManager] = MachineManager()
+
+    def get_absolute_url(self) -> str:
+        return reverse("machines:detail", args=[self.pk])
 
 
 class FormerName(Named):

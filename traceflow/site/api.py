@@ -13,7 +13,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI, errors
 
 from incidents.api import router as incidents
+from knowledge.history.api import router as history
 from knowledge.library.api import router as library
+from knowledge.machines.api import router as machines
 from traceflow.accounts.access import TokenAuth
 from traceflow.accounts.roles import Role
 from traceflow.core.errors import Conflict
@@ -24,6 +26,8 @@ from traceflow.site.errors import error_json, forbidden, not_found
 api = NinjaAPI(title="TraceFlow", version="1", urls_namespace="api", auth=TokenAuth(Role.VIEWER))
 api.add_router("", incidents)
 api.add_router("", library)
+api.add_router("", history)
+api.add_router("", machines)
 
 
 @api.get("/health", auth=None, response=dict[str, str], tags=["probes"])

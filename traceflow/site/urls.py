@@ -7,6 +7,8 @@ from traceflow.site.api import api
 urlpatterns = [
     path("", include("incidents.urls")),
     path("", include("traceflow.accounts.urls")),
+    path("history/", include("knowledge.history.urls")),
+    path("machines/", include("knowledge.machines.urls")),
     path("library/", include("knowledge.library.urls")),
     path("admin/", site.urls),
     path("api/v1/", api.urls),

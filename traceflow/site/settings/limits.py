@@ -2,7 +2,9 @@
 
 from traceflow.site.settings.environment import env
 
+APPROVAL_HOURS = env.float("APPROVAL_HOURS", 24)
 MAX_DESCRIPTION_CHARS = env.int("MAX_DESCRIPTION_CHARS", 10_000)  # Room for a pasted log.
+MAX_HISTORY_ROWS = env.int("MAX_HISTORY_ROWS", 1_000_000)  # Of one export.
 MAX_INVESTIGATOR_ROUNDS = env.int("MAX_INVESTIGATOR_ROUNDS", 6)
 MAX_JOB_ATTEMPTS = env.int("MAX_JOB_ATTEMPTS", 3)
 MAX_LOGIN_FAILURES = env.int("MAX_LOGIN_FAILURES", 5)

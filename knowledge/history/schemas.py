@@ -1,0 +1,89 @@
+from datetime import date, datetime
+from typing import Literal
+from uuid import UUID
+
+from ninja import Field, Schema
+
+from knowledge.exports.columns import OPTIONS
+from knowledge.exports.records import Choices
+from knowledge.history.searching import MAX_QUERY_CHARS
+from knowledge.models import HistoryImport, Progress
+from traceflow.core.schemas import Input
+
+
+class ImportOptions(Input):
+    """Each column by its title, or "none". Any left out is recognised by its usual names."""
+
+    machine_column: str = ""
+    date_column: str = ""
+    text_column: str = ""
+    reference_column: str = ""
+    code_column: str = ""
+    cause_column: str = ""
+    fix_column: str = ""
+    downtime_column: str = ""
+    category_column: str = ""
+    model_column: str = ""
+    serial_column: str = ""
+    firmware_column: str = ""
+    date_order: Literal["", "dmy", "mdy", "ymd"] = ""
+
+    def as_choices(self) -> Choices:
+        titles = {field: getattr(self, option).strip() for field, option in OPTIONS.items()}
+        columns = {field: "" if it == "none" else it for field, it in titles.items() if it}
+        return Choices(columns, self.date_order)
+
+
+class ImportAccepted(Schema):
+    id: UUID
+    status: Progress
+
+
+class RejectedRow(Schema):
+    line: int
+    reason: str
+    sheet: str
+
+
+class ImportSummary(ImportAccepted):
+    name: str
+    created_at: datetime
+    error: str
+    rows: int
+    imported: int
+    duplicates: int
+    first_date: date | None
+    last_date: date | None
+
+
+class ImportOut(ImportSummary):
+    rejected: list[RejectedRow]
+    skipped_sheets: list[str]
+    columns: dict[str, str]
+
+    @staticmethod
+    def resolve_columns(job: HistoryImport) -> dict[str, str]:
+        columns = job.layout["columns"] if job.layout else {}
+        return {OPTIONS[field]: title for field, title in columns.items()}
+
+
+class EntryFilters(Input):
+    query: str = Field("", max_length=MAX_QUERY_CHARS)
+    machine_id: str = ""
+    confirmed: bool = False
+
+
+class EntryOut(Schema):
+    id: int
+    machine_id: str = Field(validation_alias="machine.name")
+    day: date | None
+    reference: str
+    error_code: str
+    problem: str
+    cause: str
+    fix: str
+    downtime_minutes: int | None
+    ticket_id: UUID | None = Field(validation_alias="fault_id")
+    confirmed_by: str
+    confirmed_at: datetime | None
+    retired: bool

@@ -1,0 +1,25 @@
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+
+from knowledge.models import HistoryEntry, Machine
+from knowledge.models.history import NEWEST_FIRST
+from traceflow.core.text import name_key
+
+
+def machines(query: str = "") -> QuerySet[Machine]:
+    """Those whose name, category, model or serial number holds the query."""
+    found = Machine.objects.select_related("category")
+    if not (key := name_key(query)):
+        return found
+    named = Q(key__contains=key) | Q(category__key__contains=key)
+    formerly = Q(pk__in=Machine.objects.filter(former_names__key__contains=key))
+    described = Q(model__icontains=query.strip()) | Q(serial__icontains=query.strip())
+    return found.filter(named | formerly | described)
+
+
+def with_history(found: QuerySet[Machine]) -> QuerySet[Machine]:
+    """Adds each machine's number of `entries`, and its `last_day`."""
+    own = HistoryEntry.objects.filter(machine=OuterRef("pk"))
+    return found.annotate(
+        entries=Subquery(own.values("machine").annotate(count=Count("*")).values("count")),
+        last_day=Subquery(own.order_by(*NEWEST_FIRST).values("day")[:1]),
+    )

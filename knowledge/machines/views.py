@@ -1,0 +1,62 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from knowledge.history.searching import search
+from knowledge.machines import listing, merging
+from knowledge.machines.forms import MachineForm, MergeForm
+from knowledge.models import Category, Machine
+from traceflow.accounts.access import requires
+from traceflow.accounts.actors import ActorRequest
+from traceflow.accounts.roles import Role
+from traceflow.core.errors import Conflict
+
+ROWS_A_PAGE = 50
+
+
+@requires(Role.VIEWER)
+def machine_list(request: ActorRequest) -> HttpResponse:
+    query = request.GET.get("query", "")
+    machines = listing.with_history(listing.machines(query))
+    page = Paginator(machines, ROWS_A_PAGE).get_page(request.GET.get("page"))
+    return render(request, "machines/list.html", {"page": page, "query": query})
+
+
+@requires(Role.VIEWER)
+def machine_detail(request: ActorRequest, machine_id: UUID) -> HttpResponse:
+    machine = get_object_or_404(listing.machines(), pk=machine_id)
+    page = Paginator(search(machine=machine), ROWS_A_PAGE).get_page(request.GET.get("page"))
+    return render(request, "machines/detail.html", {"machine": machine, "page": page})
+
+
+@requires(Role.ENGINEER)
+def edit_machine(request: ActorRequest, machine_id: UUID | None = None) -> HttpResponse:
+    machine = get_object_or_404(Machine, pk=machine_id) if machine_id else None
+    form = MachineForm(request.POST or None, machine)
+    if form.is_valid():
+        return redirect(form.store())
+    context = {"machine": machine, "form": form, "categories": Category.objects.all()}
+    return render(request, "machines/edit.html", context)
+
+
+@requires(Role.ADMIN)
+def merge_machine(request: ActorRequest, machine_id: UUID) -> HttpResponse:
+    machine = get_object_or_404(Machine, pk=machine_id)
+    form = MergeForm(request.POST or None)
+    if form.is_valid():
+        try:
+            kept = merging.merge(request.actor, machine, into=form.cleaned_data["into"])
+        except ValidationError as refusal:
+            form.add_error(None, refusal)
+        except Conflict as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            messages.success(request, f"{machine} is now part of {kept}.")
+            return redirect(kept)
+    others = Machine.objects.exclude(pk=machine.pk).values_list("name", flat=True)
+    context = {"machine": machine, "form": form, "others": others}
+    return render(request, "machines/merge.html", context)
