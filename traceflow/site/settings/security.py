@@ -13,6 +13,8 @@ if PUBLIC_URL := env.str("PUBLIC_URL", "").rstrip("/"):  # The address of a prox
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
 
+ALLOWED_OUTSIDE_HOSTS = env.list("ALLOWED_OUTSIDE_HOSTS", default=[])  # See core/outside.py.
+
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'self'"],

@@ -1,0 +1,32 @@
+"""The hosts that the operator lets tenants point anything at.
+
+Check an address when it is saved and again when it is used, since the list can shrink, and never
+follow a redirect from it: the redirect could lead anywhere.
+"""
+
+import re
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+
+# Narrower than a URL may be, so that no HTTP client can read another host in it than we do.
+_ADDRESS = re.compile(
+    r"(?P<scheme>https?)://(?P<host>[a-z0-9._-]+|\[[0-9a-f:]+\])(?::(?P<port>[0-9]{1,5}))?"
+    r"(?:[/?][!-~]*)?",
+    re.IGNORECASE | re.ASCII,
+)
+
+
+def validate_outside_url(url: str) -> None:
+    """A listed "host" allows HTTPS on its usual port; "host:port" allows that port alone."""
+    parts = _ADDRESS.fullmatch(url)
+    if not parts:
+        raise ValidationError("Give an address such as https://host/path, with no login in it.")
+    host, secure = parts["host"].lower(), parts["scheme"].lower() == "https"
+    port = int(parts["port"] or (443 if secure else 80))
+    names = [f"{host}:{port}", *([host] if secure and port == 443 else [])]
+    if {each.strip().lower() for each in settings.ALLOWED_OUTSIDE_HOSTS}.isdisjoint(names):
+        raise ValidationError(
+            f"The operator has not allowed {names[-1]}. Ask for it to be added to "
+            "ALLOWED_OUTSIDE_HOSTS."
+        )
