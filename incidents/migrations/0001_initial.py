@@ -5,6 +5,7 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
+import incidents.models.notes
 import traceflow.core.tenancy
 
 
@@ -89,6 +90,82 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Comment",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("author", models.CharField()),
+                ("text", models.TextField(blank=True)),
+                (
+                    "photo",
+                    models.FileField(blank=True, upload_to=incidents.models.notes.photo_path),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="comments",
+                        to="incidents.incident",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["created_at"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Action",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("text", models.CharField()),
+                ("owner", models.CharField()),
+                ("due", models.DateField()),
+                ("done_at", models.DateTimeField(null=True)),
+                ("done_by", models.CharField(blank=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="actions",
+                        to="incidents.incident",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["due", "text"],
+            },
+        ),
+        migrations.CreateModel(
             name="Run",
             fields=[
                 (
@@ -170,6 +247,8 @@ class Migration(migrations.Migration):
                 ),
                 ("reason", models.TextField()),
                 ("reviewer", models.CharField()),
+                ("amended_claim", models.TextField(blank=True)),
+                ("amendment", models.TextField(blank=True)),
                 ("decided_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "tenant",
@@ -200,6 +279,50 @@ class Migration(migrations.Migration):
             field=models.OneToOneField(
                 on_delete=django.db.models.deletion.RESTRICT, related_name="+", to="incidents.run"
             ),
+        ),
+        migrations.CreateModel(
+            name="Approval",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("tool", models.CharField()),
+                ("arguments", models.JSONField()),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "decision",
+                    models.CharField(
+                        blank=True, choices=[("approve", "Approved"), ("reject", "Rejected")]
+                    ),
+                ),
+                ("decided_by", models.CharField(blank=True)),
+                ("used_at", models.DateTimeField(null=True)),
+                ("receipt", models.TextField(blank=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="approvals",
+                        to="incidents.run",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["expires_at"],
+            },
         ),
         migrations.CreateModel(
             name="RunEvent",
@@ -293,6 +416,7 @@ class Migration(migrations.Migration):
                 ("arguments", models.JSONField()),
                 ("result", models.JSONField()),
                 ("milliseconds", models.FloatField()),
+                ("span_id", models.CharField(blank=True)),
                 (
                     "run",
                     models.ForeignKey(
