@@ -235,12 +235,7 @@ class Migration(migrations.Migration):
                 ),
                 ("number", models.PositiveIntegerField()),
                 ("text", models.TextField()),
-                (
-                    "headings",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.PositiveIntegerField(), default=list, size=None
-                    ),
-                ),
+                ("layout", models.JSONField(default=list)),
                 (
                     "document",
                     models.ForeignKey(
