@@ -21,8 +21,15 @@ class EventType(StrEnum):
     STEP_FINISHED = "step.finished"
     STEP_FAILED = "step.failed"
     TOOL_DENIED = "tool.denied"
+    APPROVAL_REQUESTED = "approval.requested"
+    APPROVAL_GRANTED = "approval.granted"
+    APPROVAL_REFUSED = "approval.refused"
     LOOP_DETECTED = "loop.detected"
     CAP_REACHED = "cap.reached"
+    AGENT_TIMED_OUT = "agent.timed_out"
+    MCP_AUTH_FAILED = "mcp.auth_failed"
+    MCP_SESSION_FAILED = "mcp.session_failed"
+    MCP_TOOL_FAILED = "mcp.tool_failed"
     INJECTION_DETECTED = "injection.detected"
 
 

@@ -75,6 +75,12 @@ class Report(Value):
     remarks: tuple[str, ...] = ()  # What was searched and what was missing, in code's own words.
 
     @property
+    def amendable(self) -> list[str]:
+        """The claims that a reviewer may strike or reword."""
+        others = [claim.text for claim in self.claims if claim.kind is not ClaimKind.NOTICE]
+        return list(dict.fromkeys([*(each.statement for each in self.hypotheses), *others]))
+
+    @property
     def citations(self) -> list[Citation]:
         checks = [each.check for each in self.hypotheses if each.check]
         return [

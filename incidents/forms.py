@@ -77,6 +77,8 @@ class ReviewForm(forms.Form):
     run_id = forms.UUIDField()
     decision = forms.ChoiceField(choices=Decision.choices)
     reason = LongText()
+    amended_claim = forms.CharField(required=False)
+    amendment = LongText(required=False)
 
 
 class ResolutionForm(forms.Form):

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from incidents.views import faults, incident, reviews
+from incidents.views import faults, incident, notes, reviews
 
 app_name = "incidents"
 urlpatterns = [
@@ -13,5 +13,12 @@ urlpatterns = [
     path("faults/<uuid:incident_id>/resume/", incident.resume, name="resume"),
     path("faults/<uuid:incident_id>/review/", incident.review, name="review"),
     path("faults/<uuid:incident_id>/resolution/", incident.resolve, name="resolve"),
+    path("faults/<uuid:incident_id>/comments/", notes.comment, name="comment"),
+    path("faults/<uuid:incident_id>/actions/", notes.action, name="action"),
+    path(
+        "faults/<uuid:incident_id>/actions/<uuid:action_id>/", notes.action_done, name="action_done"
+    ),
+    path("photos/<uuid:comment_id>/", notes.photo, name="photo"),
+    path("approvals/<uuid:approval_id>/", reviews.decide_approval, name="approval"),
     path("reviews/", reviews.queue, name="reviews"),
 ]

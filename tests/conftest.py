@@ -12,6 +12,7 @@ from django_q.signing import SignedPackage
 from hypothesis import settings as hypothesis_settings
 
 from tests import plant
+from tests.maintenance_server import MaintenanceServer
 from traceflow.accounts.actors import Actor
 from traceflow.accounts.models import ApiToken, Membership, Tenant, User
 from traceflow.core.jobs.running import perform
@@ -126,3 +127,10 @@ def flagged(actor, manual):
     """An incident whose report awaits review, because a bulletin contradicts the manual."""
     plant.upload(actor, plant.BULLETIN, "bulletin.md")
     return plant.diagnose(actor)
+
+
+@pytest.fixture(scope="session")
+def maintenance_server():
+    with MaintenanceServer() as server:
+        yield server
+        server.shutdown()

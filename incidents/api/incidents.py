@@ -31,6 +31,8 @@ class ReviewIn(Input):
     decision: Decision
     reason: str
     run_id: UUID
+    amended_claim: str = Field("", description="The text of one claim, to strike or reword.")
+    amendment: str = Field("", description="What replaces it; empty strikes it.")
 
 
 class ResolutionIn(Input):
@@ -76,7 +78,9 @@ def file_fault(
 @router.get("", response=IncidentList)
 def list_incidents(request: ActorRequest, filters: Query[Filters]) -> IncidentList:
     incidents = listing.matching(FilterForm(filters.model_dump()))
-    page = incidents[filters.offset : filters.offset + filters.limit]
+    page = incidents.prefetch_related("latest_run__approvals")[
+        filters.offset : filters.offset + filters.limit
+    ]
     items = [IncidentOut.of(incident, request.actor.tenant.slug) for incident in page]
     return IncidentList(items=items, count=incidents.count())
 

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Literal, Self
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, JsonValue
 
 from agents.outcome import Outcome
 from agents.report import Citation
@@ -43,7 +43,19 @@ class ReviewOut(BaseModel):
     decision: Decision
     reason: str
     reviewer: str
+    amended_claim: str
+    amendment: str
     decided_at: datetime
+
+
+class ApprovalOut(BaseModel):
+    id: UUID
+    tool: str
+    arguments: dict[str, JsonValue]
+    expires_at: datetime
+    decision: str
+    decided_by: str
+    receipt: str
 
 
 class ResolutionOut(BaseModel):
@@ -62,6 +74,7 @@ class RunOut(BaseModel):
     error: str
     finished_at: datetime | None
     review: ReviewOut | None
+    approvals: list[ApprovalOut]
     rca_markdown: str = ""
     verifier_verdict: Literal["pass", "fail"] | None = None
     verifier_notes: VerifierNotes = VerifierNotes()
@@ -79,9 +92,10 @@ class RunOut(BaseModel):
             "error": run.error,
             "finished_at": run.finished_at,
             "review": getattr(run, "review", None),
+            "approvals": list(run.approvals.all()) if run.outcome_json else [],
         }
-        if outcome := run.outcome:
-            fields |= _report(outcome) | {"rca_markdown": as_markdown(Layout(run.fault, outcome))}
+        if layout := Layout.of(run):
+            fields |= _report(layout.outcome) | {"rca_markdown": as_markdown(layout)}
         return cls.model_validate(fields | more, from_attributes=True)
 
 

@@ -1,8 +1,13 @@
+from incidents.models.approvals import Approval
 from incidents.models.incidents import Incident, Severity
+from incidents.models.notes import Action, Comment
 from incidents.models.reviews import Decision, Review
 from incidents.models.runs import Run, RunEvent, RunStep
 
 __all__ = [
+    "Action",
+    "Approval",
+    "Comment",
     "Decision",
     "Incident",
     "Review",

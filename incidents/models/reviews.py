@@ -14,4 +14,6 @@ class Review(TenantOwned):
     decision = models.CharField(choices=Decision)
     reason = models.TextField()
     reviewer = models.CharField()
+    amended_claim = models.TextField(blank=True)  # The report itself is never rewritten.
+    amendment = models.TextField(blank=True)  # Empty if the claim was struck.
     decided_at = models.DateTimeField(auto_now_add=True)

@@ -9,6 +9,7 @@ from agents.evidence import Evidence, Record
 from agents.fault import Fault
 from agents.outcome import Outcome
 from agents.report import Citation, Claim, ClaimKind, Hypothesis
+from incidents.models import Review, Run
 from incidents.reports.sources import Reference, Sources
 
 
@@ -29,6 +30,8 @@ class Line:
     label: str = ""
     references: tuple[Reference, ...] = ()
     objections: tuple[str, ...] = ()
+    struck: bool = False
+    amendment: str = ""  # What the reviewer who struck it put in its place.
     rule_out: UUID | None = None  # Names this cause when the engineer dismisses it.
 
 
@@ -40,7 +43,8 @@ class Objection:
 
 
 class Layout:
-    def __init__(self, fault: Fault, outcome: Outcome) -> None:
+    def __init__(self, fault: Fault, outcome: Outcome, review: Review | None = None) -> None:
+        self.review = review
         self.fault = fault
         self.outcome = outcome
         self.report = outcome.report
@@ -51,6 +55,11 @@ class Layout:
         self.documentation = list(self._documentation())
         self.observations = list(self._observations())
         self.objections = list(self._objections())
+
+    @classmethod
+    def of(cls, run: Run) -> "Layout | None":
+        outcome = run.outcome
+        return cls(run.fault, outcome, getattr(run, "review", None)) if outcome else None
 
     def _root_cause(self) -> Iterator[Line]:
         if not self.report.hypotheses:
@@ -149,7 +158,10 @@ class Layout:
 
     def _line(self, style: Style, text: str, label: str, *citations: Citation) -> Line:
         objections = tuple(f.reason for f in self.outcome.verdict.failures if f.claim == text)
-        return Line(style, text, label, self.sources.refer(*citations), objections)
+        line = Line(style, text, label, self.sources.refer(*citations), objections)
+        if self.review and self.review.amended_claim == text:
+            return replace(line, struck=True, amendment=self.review.amendment)
+        return line
 
     def _first_evidence(self, citations: tuple[Citation, ...]) -> Evidence | None:
         return self.outcome.evidence.get(citations[0].evidence_id) if citations else None

@@ -49,4 +49,7 @@ def _text(line: Line) -> str:
     label = [f"**{escape(line.label)}:**"] if line.label else []
     numbers = dict.fromkeys(f"[{reference.number}]" for reference in line.references)
     objections = [f"**Unverified:** {escape(reason)}" for reason in line.objections]
+    if line.struck:
+        amendment = f"**Reviewer:** {escape(line.amendment) or 'struck.'}"
+        return " ".join([*label, f"~~{escape(line.text)}~~", *numbers, amendment])
     return " ".join([*label, escape(line.text), *numbers, *objections])

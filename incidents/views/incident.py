@@ -10,11 +10,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
 from agents.engines import available_engines
-from agents.report import ClaimKind
 from incidents import resolving, reviewing, runs
 from incidents.forms import RerunForm, ResolutionForm, ReviewForm
 from incidents.models import Decision, Incident, Run
+from incidents.notes import ActionForm, CommentForm
 from incidents.reports import Layout
+from incidents.reports.layout import Style
 from knowledge.models import Document
 from traceflow.accounts.access import requires
 from traceflow.accounts.actors import ActorRequest
@@ -103,7 +104,7 @@ def page(
     **more: object,
 ) -> HttpResponse:
     run = run or incident.latest_run
-    layout = Layout(run.fault, outcome) if (outcome := run.outcome) else None
+    layout = Layout.of(run)
     context = {
         "incident": incident,
         "run": run,
@@ -113,8 +114,10 @@ def page(
         "documents": documents_cited([layout] if layout else []),
         "engines": available_engines,
         "rerun_form": RerunForm(auto_id="rerun_%s"),
+        "comment_form": CommentForm(auto_id="comment_%s"),
+        "action_form": ActionForm(auto_id="action_%s", initial={"owner": request.actor.name}),
         "review_form": ReviewForm(),
-        "resolution_form": ResolutionForm(initial=_suggested_resolution(incident, run, layout)),
+        "resolution_form": ResolutionForm(initial=_suggested_resolution(incident, layout)),
     }
     return render(request, "incidents/detail.html", context | more, status=status)
 
@@ -125,11 +128,13 @@ def documents_cited(layouts: list[Layout]) -> dict[UUID, Document]:
     return Document.objects.in_bulk([each for each in cited if each])
 
 
-def _suggested_resolution(incident: Incident, run: Run, layout: Layout | None) -> dict[str, object]:
+def _suggested_resolution(incident: Incident, layout: Layout | None) -> dict[str, object]:
     if incident.resolved_at:
         return {name: getattr(incident, name) for name in ResolutionForm.base_fields}
-    rejected = hasattr(run, "review") and run.review.decision == Decision.REJECT
-    if not layout or not layout.report.hypotheses or rejected:
+    if not layout or not layout.report.hypotheses:
         return {}
-    steps = [claim.text for claim in layout.report.claims if claim.kind is ClaimKind.STEP]
-    return {"cause": layout.report.hypotheses[0].statement, "fix": "".join(steps[:1])}
+    if layout.review and layout.review.decision == Decision.REJECT:
+        return {}
+    first_step = [line for line in layout.action_items if line.style is Style.STEP][:1]
+    lines = zip(["cause", "fix"], [layout.root_cause[0], *first_step], strict=False)
+    return {name: line.amendment if line.struck else line.text for name, line in lines}

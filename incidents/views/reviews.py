@@ -1,11 +1,15 @@
-from django.core.paginator import Paginator
-from django.http import HttpResponse
-from django.shortcuts import render
-from django.views.decorators.http import require_GET
+from uuid import UUID
 
-from incidents.models import Incident
+from django.core.paginator import Paginator
+from django.db.models.functions import Now
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_GET, require_POST
+
+from incidents import approving
+from incidents.models import Approval, Decision, Incident
 from incidents.reports import Layout
-from incidents.views.incident import documents_cited
+from incidents.views.incident import act, documents_cited
 from traceflow.accounts.access import requires
 from traceflow.accounts.actors import ActorRequest
 from traceflow.accounts.roles import Role
@@ -18,10 +22,24 @@ PAGE_SIZE = 10
 def queue(request: ActorRequest) -> HttpResponse:
     oldest_first = Incident.objects.awaiting_review().order_by("created_at")
     page = Paginator(oldest_first, PAGE_SIZE).get_page(request.GET.get("page"))
-    layouts = {
-        incident: Layout(incident.latest_run.fault, outcome)
-        for incident in page
-        if (outcome := incident.latest_run.outcome)
+    layouts = {each: layout for each in page if (layout := Layout.of(each.latest_run))}
+    waiting = Approval.objects.filter(decision="", run__finished_at=None, expires_at__gt=Now())
+    context = {
+        "page": page,
+        "layouts": layouts,
+        "documents": documents_cited([*layouts.values()]),
+        "approvals": Paginator(waiting.select_related("run"), PAGE_SIZE).page(1),
     }
-    context = {"page": page, "layouts": layouts, "documents": documents_cited([*layouts.values()])}
     return render(request, "incidents/reviews.html", context)
+
+
+@require_POST
+@requires(Role.REVIEWER)
+def decide_approval(request: ActorRequest, approval_id: UUID) -> HttpResponse:
+    approval = get_object_or_404(Approval, pk=approval_id)
+    decision = Decision.APPROVE if request.POST.get("decision") == "approve" else Decision.REJECT
+    return act(
+        request,
+        approval.run.incident_id,
+        lambda _: approving.decide(request.actor, approval.pk, decision),
+    )

@@ -6,9 +6,9 @@ from django.db import connection
 from tests.plant import diagnose
 
 
-def review(client, incident, decision="approve"):
+def review(client, incident, decision="approve", **more):
     body = {"decision": decision, "reason": "Checked.", "run_id": str(incident.latest_run_id)}
-    return client.post_json(f"/api/v1/incidents/{incident.pk}/review", body)
+    return client.post_json(f"/api/v1/incidents/{incident.pk}/review", body | more)
 
 
 def test_the_queue_shows_the_failed_claim_beside_both_sources(member, flagged):
@@ -50,3 +50,16 @@ def test_of_two_reviewers_at_once_one_wins_and_the_other_is_told(committed, api,
     won, lost = sorted(replies, key=lambda reply: reply.status_code)
     assert (won.status_code, lost.status_code) == (200, 409)
     assert won.json()["review"]["reviewer"] in lost.json()["message"]
+
+
+def test_a_reviewer_can_amend_a_claim_and_the_original_is_kept(api, flagged):
+    limit = "The alarm is raised when the rotor bearing exceeds the limit of 90 °C."
+    incident = review(
+        api(), flagged, amended_claim=limit, amendment="The limit is now 80 °C."
+    ).json()
+    assert f"~~{limit}~~ [1] **Reviewer:** The limit is now 80 °C." in incident["rca_markdown"]
+
+
+def test_a_safety_notice_cannot_be_struck(api, flagged):
+    notice = "DANGER: The rotor coasts for two minutes. Lock out and wait until it stands still."
+    assert review(api(), flagged, amended_claim=notice).status_code == 422

@@ -32,6 +32,9 @@ class UserAdmin(OperatorAdmin[User], DjangoUserAdmin[User]):
         ("Access", {"fields": ["is_active", "is_superuser"]}),
     ]
 
+    def tenants_affected(self, obj: User) -> list[int]:
+        return [tenant.pk for tenant in obj.tenants]
+
 
 @admin.register(Tenant, site=site)
 class TenantAdmin(OperatorAdmin[Tenant]):
@@ -39,6 +42,9 @@ class TenantAdmin(OperatorAdmin[Tenant]):
     search_fields = ["name", "slug"]
     prepopulated_fields = {"slug": ["name"]}
     actions = None  # Tenants are deleted one at a time, each in its own scope.
+
+    def tenants_affected(self, obj: Tenant) -> list[int]:
+        return [obj.pk]
 
     def save_model(self, request: Any, obj: Tenant, form: Any, change: bool) -> None:
         obj.save()
@@ -112,5 +118,7 @@ class ApiTokenAdmin(AccessAdmin[ApiToken]):
 
     @admin.action(description="Revoke selected API tokens", permissions=["change"])
     def revoke(self, request: HttpRequest, tokens: QuerySet[ApiToken]) -> None:
+        for token in tokens.filter(revoked_at=None):
+            self.audit(request, token, "Revoked")
         revoked = tokens.filter(revoked_at=None).update(revoked_at=Now())
         self.message_user(request, f"Tokens revoked: {revoked}.")

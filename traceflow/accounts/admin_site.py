@@ -10,6 +10,8 @@ from django.http import HttpRequest, HttpResponse
 
 from traceflow.accounts.actors import actor_of
 from traceflow.accounts.roles import Role
+from traceflow.audit.models import Act, record
+from traceflow.core.tenancy import tenant_scope
 
 Row = TypeVar("Row", bound=Model)
 
@@ -53,6 +55,29 @@ class TenantModelAdmin(admin.ModelAdmin[Row]):
 
     def has_delete_permission(self, request: HttpRequest, obj: Row | None = None) -> bool:
         return self.allows(request)
+
+    def log_addition(self, request: HttpRequest, obj: Row, message: Any) -> Any:
+        self.audit(request, obj, "Added")
+        return super().log_addition(request, obj, message)
+
+    def log_change(self, request: HttpRequest, obj: Row, message: Any) -> Any:
+        entry = super().log_change(request, obj, message)
+        self.audit(request, obj, "Changed", entry.get_change_message())
+        return entry
+
+    def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
+        for obj in queryset:
+            self.audit(request, obj, "Deleted")
+        return super().log_deletions(request, queryset)
+
+    def audit(self, request: HttpRequest, obj: Row, deed: str, detail: str = "") -> None:
+        what = f"{deed} {self.opts.verbose_name} “{obj}”. {detail}".strip()
+        for tenant_id in self.tenants_affected(obj):
+            with tenant_scope(tenant_id):
+                record(request.user.get_username(), Act.ADMIN_CHANGE, what)
+
+    def tenants_affected(self, obj: Any) -> list[int]:
+        return [obj.tenant_id] if hasattr(obj, "tenant_id") else []
 
 
 # A site of our own, so that no library's admin (django-q2's runs any dotted path) is reachable.

@@ -51,7 +51,7 @@ class Membership(models.Model):
         constraints = [models.UniqueConstraint("tenant", "user", name="one_membership")]
 
     def __str__(self) -> str:
-        return f"{self.user} in {self.tenant}"
+        return f"{self.user}, {self.role} in {self.tenant}"
 
     @transaction.atomic
     def save(self, **options: Any) -> None:

@@ -7,8 +7,12 @@ class Conflict(Exception):
     """The request lost a race, or clashes with what is already stored."""
 
 
+class Explained(Exception):
+    """A failure whose message was written for users."""
+
+
 def explain(error: Exception) -> str:
     """What a user may be told of an unexpected error, whose own text could hold anything."""
-    if isinstance(error, ImproperlyConfigured):
+    if isinstance(error, Explained | ImproperlyConfigured):
         return str(error)
     return f"An unexpected {type(error).__name__} stopped it. The server's log has the details."

@@ -43,6 +43,11 @@ CREATE UNIQUE INDEX IF NOT EXISTS {index} ON {target} (id, tenant_id);
 ALTER TABLE {table} ADD CONSTRAINT {name} FOREIGN KEY ({column}, tenant_id)
     REFERENCES {target} (id, tenant_id) DEFERRABLE INITIALLY DEFERRED
 """
+APPEND_ONLY = """
+REVOKE UPDATE, DELETE ON {table} FROM {role};
+ALTER TABLE {table} DROP CONSTRAINT IF EXISTS ends_with_tenant, ADD CONSTRAINT ends_with_tenant
+    FOREIGN KEY (tenant_id) REFERENCES accounts_tenant ON DELETE CASCADE
+"""
 
 
 def tenant_models() -> list[type[TenantOwned]]:
@@ -50,15 +55,17 @@ def tenant_models() -> list[type[TenantOwned]]:
 
 
 def secure_tables(using: str, **kwargs: Any) -> None:
-    owner = connections[using]
+    owner, role = connections[using], settings.DATABASES["default"]["USER"]
     with transaction.atomic(using), owner.cursor() as cursor:
-        cursor.execute(_compose(GRANTS, role=settings.DATABASES["default"]["USER"]))
+        cursor.execute(_compose(GRANTS, role=role))
         tables = owner.introspection.table_names(cursor)
         for model in tenant_models():
             table = model._meta.db_table
             if table not in tables:
                 continue
             cursor.execute(_compose(POLICY, table=table))
+            if model.append_only:
+                cursor.execute(_compose(APPEND_ONLY, table=table, role=role))
             existing = owner.introspection.get_constraints(cursor, table)
             for names in _references(model):
                 if names["name"] not in existing:

@@ -32,12 +32,12 @@ def submit(job: Job) -> None:
 
 
 def wait_for(job: Job) -> None:
-    """Returns once the job has finished, doing it in this process when no worker is running."""
-    while not job.finished_at:
+    """Returns once the job is at rest, doing it in this process when no worker is running."""
+    while job.is_working:
         if not Worker.objects.alive().filter(queue=job.queue).exists():
             perform(job._meta.label, job.tenant_id, job.pk)
         job.refresh_from_db()
-        if not job.finished_at:
+        if job.is_working:
             time.sleep(0.03)
 
 

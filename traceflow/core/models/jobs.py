@@ -1,6 +1,6 @@
 """Background work. The queue may drop or repeat a task, so a job's own row is the truth."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, ClassVar
 from uuid import uuid4
 
@@ -43,12 +43,20 @@ class Job(TenantOwned):
             )
         ]
 
+    @property
+    def is_working(self) -> bool:
+        return not self.finished_at
+
     def advance(self, **fields: Any) -> None:
         """Stores progress. Call it in the transaction that stores the work it stands for."""
         if not type(self).objects.filter(pk=self.pk, lease=self.lease).update(**fields):
             raise LeaseLost
         for name, value in fields.items():
             setattr(self, name, value)
+
+    def park(self, until: datetime, **fields: Any) -> None:
+        """Waits without a worker. The lease is nobody's, so the sweeper takes it up at its end."""
+        self.advance(lease=uuid4(), lease_until=until, attempts=0, **fields)
 
     def finish(self, **fields: Any) -> None:
         self.advance(finished_at=timezone.now(), lease=None, lease_until=None, **fields)

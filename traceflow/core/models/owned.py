@@ -24,6 +24,8 @@ class TenantManager(models.Manager[Row]):
 class TenantOwned(models.Model):
     """A row that only its tenant sees. Migrating puts row-level security on every subclass."""
 
+    append_only: ClassVar[bool] = False  # If so, the application cannot alter or delete a row.
+
     tenant = models.ForeignKey(
         "accounts.Tenant",
         models.CASCADE,

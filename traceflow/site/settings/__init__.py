@@ -14,6 +14,7 @@ INSTALLED_APPS = [
     "evaluation",
     "incidents",
     "knowledge",
+    "traceflow.audit",
     "traceflow.accounts",
     "traceflow.core",
     "django.contrib.admin",

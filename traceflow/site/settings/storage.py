@@ -7,7 +7,7 @@ from django.core.exceptions import ImproperlyConfigured
 from traceflow.site.settings.environment import env
 
 
-def _originals() -> dict[str, Any]:
+def originals() -> dict[str, Any]:
     if not env.str("S3_BUCKET", ""):
         return {"BACKEND": "django.core.files.storage.FileSystemStorage"}
     return {
@@ -31,6 +31,6 @@ def _required(name: str) -> str:
 
 
 STORAGES = {
-    "default": _originals(),
+    "default": originals(),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }

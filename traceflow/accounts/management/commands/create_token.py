@@ -5,6 +5,8 @@ from django.core.management import CommandParser
 from traceflow.accounts import commands
 from traceflow.accounts.models import ApiToken
 from traceflow.accounts.roles import Role
+from traceflow.audit.models import Act, record
+from traceflow.core.tenancy import tenant_scope
 
 
 class Command(commands.Command):
@@ -18,4 +20,6 @@ class Command(commands.Command):
     def handle(self, slug: str, role: str, name: str, **options: Any) -> str:
         token = ApiToken(tenant=commands.find_tenant(slug), role=role, name=name)
         token.clean_fields(exclude=["prefix", "digest", "revoked_at"])
+        with tenant_scope(token.tenant_id):
+            record("command line", Act.ADMIN_CHANGE, f"Added API token “{name}” as {role}.")
         return token.issue()

@@ -1,0 +1,36 @@
+from uuid import uuid4
+
+from django.db import models
+from django.utils import timezone
+
+from incidents.models.reviews import Decision
+from incidents.models.runs import Run
+from traceflow.core.models import TenantOwned
+
+
+class Approval(TenantOwned):
+    """A reviewer's leave for one run to make one call, with exactly these arguments."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    run = models.ForeignKey(Run, models.CASCADE, related_name="approvals")
+    tool = models.CharField()
+    arguments = models.JSONField()
+    expires_at = models.DateTimeField()
+    decision = models.CharField(choices=Decision, blank=True)
+    decided_by = models.CharField(blank=True)
+    used_at = models.DateTimeField(null=True)
+    receipt = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["expires_at"]
+
+    @property
+    def arguments_as_text(self) -> list[tuple[str, str]]:
+        return [
+            (name, "\n".join(value) if isinstance(value, list) else value)
+            for name, value in self.arguments.items()
+        ]
+
+    @property
+    def is_pending(self) -> bool:
+        return not (self.decision or self.run.finished_at or self.expires_at <= timezone.now())

@@ -1,0 +1,47 @@
+"""What people add to an incident while they work on it."""
+
+from functools import partial
+from typing import Any
+from uuid import uuid4
+
+from django.db import models, transaction
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
+
+from incidents.models.incidents import Incident
+from traceflow.core.models import TenantOwned
+
+
+def photo_path(comment: "Comment", filename: str) -> str:
+    return f"{comment.tenant_id}/photos/{comment.pk}.jpg"
+
+
+class Comment(TenantOwned):
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    incident = models.ForeignKey(Incident, models.CASCADE, related_name="comments")
+    author = models.CharField()
+    text = models.TextField(blank=True)
+    photo = models.FileField(upload_to=photo_path, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["created_at"]
+
+
+@receiver(post_delete, sender=Comment)  # A signal, so that a deleted tenant's photos go too.
+def remove_photo(instance: Comment, **kwargs: Any) -> None:
+    if name := instance.photo.name:
+        transaction.on_commit(partial(instance.photo.storage.delete, name))
+
+
+class Action(TenantOwned):
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    incident = models.ForeignKey(Incident, models.CASCADE, related_name="actions")
+    text = models.CharField()
+    owner = models.CharField()
+    due = models.DateField()
+    done_at = models.DateTimeField(null=True)
+    done_by = models.CharField(blank=True)
+
+    class Meta:
+        ordering = ["due", "text"]

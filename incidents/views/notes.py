@@ -1,0 +1,42 @@
+from uuid import UUID
+
+from django.http import HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_GET, require_POST
+
+from incidents import notes
+from incidents.models import Comment
+from incidents.views.incident import act
+from traceflow.accounts.access import requires
+from traceflow.accounts.actors import ActorRequest
+from traceflow.accounts.roles import Role
+from traceflow.core.downloads import download
+
+
+@require_POST
+@requires(Role.ENGINEER)
+def comment(request: ActorRequest, incident_id: UUID) -> HttpResponse:
+    form = notes.CommentForm(request.POST, request.FILES, auto_id="comment_%s")
+    return act(
+        request, incident_id, lambda i: notes.add_comment(request.actor, i, form), comment_form=form
+    )
+
+
+@require_GET
+@requires(Role.VIEWER)
+def photo(request: ActorRequest, comment_id: UUID) -> StreamingHttpResponse:
+    comment = get_object_or_404(Comment.objects.exclude(photo=""), pk=comment_id)
+    return download(comment.photo.open(), "photo.jpg", "image/jpeg", inline=True)
+
+
+@require_POST
+@requires(Role.ENGINEER)
+def action(request: ActorRequest, incident_id: UUID) -> HttpResponse:
+    form = notes.ActionForm(request.POST, auto_id="action_%s")
+    return act(request, incident_id, lambda i: notes.add_action(i, form), action_form=form)
+
+
+@require_POST
+@requires(Role.ENGINEER)
+def action_done(request: ActorRequest, incident_id: UUID, action_id: UUID) -> HttpResponse:
+    return act(request, incident_id, lambda i: notes.complete_action(request.actor, i, action_id))

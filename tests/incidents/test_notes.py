@@ -1,0 +1,47 @@
+import io
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from PIL import Image
+
+from tests.plant import diagnose
+
+ORIENTATION, SIDEWAYS = 0x0112, 6
+
+
+@pytest.fixture
+def address(actor, manual):
+    return diagnose(actor).get_absolute_url()
+
+
+@pytest.mark.filterwarnings("ignore:StreamingHttpResponse must consume")
+def test_a_photo_is_stored_upright_and_without_its_tags(member, address):
+    tags, photo = Image.Exif(), io.BytesIO()
+    tags[ORIENTATION] = SIDEWAYS
+    Image.new("RGB", (40, 20)).save(photo, "JPEG", exif=tags)
+    upload = SimpleUploadedFile("bearing.jpg", photo.getvalue())
+    page = member("engineer").post(f"{address}comments/", {"photo": upload}, follow=True)
+    comment = page.context["incident"].comments.get()
+    stored = Image.open(io.BytesIO(b"".join(member("viewer").get(f"/photos/{comment.pk}/"))))
+    assert (stored.size, dict(stored.getexif())) == ((20, 40), {})
+
+
+def test_a_file_that_is_no_photo_is_refused_and_the_comment_kept_in_the_form(member, address):
+    form = {"text": "Grease was black.", "photo": SimpleUploadedFile("x.jpg", b"<svg/>")}
+    page = member("engineer").post(f"{address}comments/", form)
+    assert page.status_code == 422
+    assert "not a JPEG" in page.text
+    assert "Grease was black.</textarea>" in page.text
+
+
+def test_an_action_has_an_owner_and_a_date_and_can_be_done(member, address):
+    engineer = member("engineer")
+    form = {"text": "Order a bearing", "owner": "Stores", "due": "2027-02-01"}
+    page = engineer.post(f"{address}actions/", form, follow=True)
+    assert "Stores, due 1 Feb 2027" in page.text
+    action = page.context["incident"].actions.get()
+    assert member("viewer").post(f"{address}actions/{action.pk}/").status_code == 403
+    assert (
+        "Done by north-engineer"
+        in engineer.post(f"{address}actions/{action.pk}/", follow=True).text
+    )

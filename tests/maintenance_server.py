@@ -1,0 +1,27 @@
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class MaintenanceServer(ThreadingHTTPServer):
+    """Stands in for a plant's maintenance system, on loopback."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.host = f"127.0.0.1:{self.server_port}"
+        self.url = f"http://{self.host}/orders"
+        self.received = []
+        self.statuses = []  # To answer with first; then 201.
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.received.append((self.headers, body))
+        self.send_response(self.server.statuses.pop(0) if self.server.statuses else 201)
+        self.send_header("Location", "/elsewhere")
+        self.end_headers()
+
+    def log_message(self, *args):
+        pass

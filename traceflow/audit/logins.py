@@ -1,0 +1,23 @@
+"""A login opens every tenant the person belongs to, so each of them is told."""
+
+from typing import Any
+
+from django.http import HttpRequest
+
+from traceflow.accounts.models import Membership, User
+from traceflow.audit.models import Act, record
+from traceflow.core.tenancy import tenant_scope
+
+
+def record_login(request: HttpRequest, user: User, **kwargs: Any) -> None:
+    _record(user.username, Act.LOGIN, request)
+
+
+def record_failure(credentials: dict[str, str], request: HttpRequest, **kwargs: Any) -> None:
+    _record(credentials.get("username", ""), Act.FAILED_LOGIN, request)
+
+
+def _record(username: str, act: Act, request: HttpRequest) -> None:
+    for membership in Membership.objects.filter(user__username=username):
+        with tenant_scope(membership.tenant_id):
+            record(username, act, f"from {request.META.get('REMOTE_ADDR', 'an unknown address')}")

@@ -1,0 +1,47 @@
+from django.db import models
+from django.utils import timezone
+
+from traceflow.core.models import TenantOwned
+from traceflow.core.tenancy import current_tenant_id
+
+
+class Act(models.TextChoices):
+    LOGIN = "login"
+    FAILED_LOGIN = "failed_login", "Failed login"
+    UPLOAD = "upload"
+    CHANGE = "change"
+    DELETION = "deletion"
+    REVIEW = "review"
+    APPROVAL = "approval"
+    EXPORT = "export"
+    ADMIN_CHANGE = "admin_change", "Admin change"
+
+
+class AuditEntry(TenantOwned):
+    append_only = True
+
+    # Django may not delete these rows, so the database does when their tenant goes.
+    tenant = models.ForeignKey(
+        "accounts.Tenant",
+        models.DO_NOTHING,
+        db_constraint=False,
+        default=current_tenant_id,
+        editable=False,
+        related_name="+",
+    )
+    at = models.DateTimeField(default=timezone.now)
+    who = models.CharField()
+    act = models.CharField(choices=Act)
+    what = models.TextField(blank=True)
+
+    class Meta:
+        verbose_name_plural = "audit log"
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.get_act_display()} by {self.who}"
+
+
+def record(who: str, act: Act, what: str = "") -> None:
+    """Call it in the transaction that does the deed, so that both happen or neither."""
+    AuditEntry.objects.create(who=who, act=act, what=what)
