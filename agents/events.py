@@ -24,6 +24,11 @@ class EventType(StrEnum):
     APPROVAL_REQUESTED = "approval.requested"
     APPROVAL_GRANTED = "approval.granted"
     APPROVAL_REFUSED = "approval.refused"
+    TOOL_TIMED_OUT = "tool.timed_out"
+    PLAN_MADE = "plan.made"
+    MODEL_CALLED = "model.called"  # Every attempt, whatever came of it.
+    MODEL_REJECTED = "model.rejected"
+    FELL_BACK = "engine.fell_back"
     LOOP_DETECTED = "loop.detected"
     CAP_REACHED = "cap.reached"
     AGENT_TIMED_OUT = "agent.timed_out"

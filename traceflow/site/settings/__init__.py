@@ -2,6 +2,7 @@ import django_stubs_ext
 
 from traceflow.site.settings.databases import *
 from traceflow.site.settings.environment import ASSETS, HOME, env
+from traceflow.site.settings.language_models import *
 from traceflow.site.settings.limits import *
 from traceflow.site.settings.local_models import *
 from traceflow.site.settings.security import *
@@ -13,6 +14,7 @@ INSTALLED_APPS = [
     "traceflow.site",
     "evaluation",
     "incidents",
+    "agents",
     "knowledge",
     "traceflow.audit",
     "traceflow.accounts",
@@ -98,7 +100,13 @@ Q_CLUSTER = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {
+        "plain": {
+            "class": "traceflow.core.redaction.RedactingFormatter",
+            "format": "{asctime} {levelname} {name}: {message}",
+            "style": "{",
+        }
+    },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {"django.request": {"level": "ERROR"}},

@@ -1,0 +1,120 @@
+import re
+from decimal import Decimal
+
+from django.contrib.postgres.fields import ArrayField
+from django.core.validators import MinValueValidator
+from django.db import models
+
+from traceflow.core.models import TenantOwned
+from traceflow.core.outside import validate_outside_url
+from traceflow.core.sealing import seal, unseal
+
+NOT_NEGATIVE = [MinValueValidator(0)]
+
+
+class Task(models.TextChoices):
+    INVESTIGATE = "investigate", "Investigate: search for more evidence"
+    DIAGNOSE = "diagnose", "Diagnose: write the report"
+    VERIFY = "verify", "Verify: check the claims of a model of another lineage"
+    JUDGE = "judge", "Judge: grade reports in evals"
+
+
+class Provider(TenantOwned):
+    """One model on a server that speaks the OpenAI chat protocol."""
+
+    name = models.CharField(max_length=100)
+    base_url = models.CharField(
+        "base URL",
+        max_length=300,
+        validators=[validate_outside_url],
+        help_text="The part before /chat/completions, on a host that the operator allows.",
+    )
+    model = models.CharField(max_length=200)
+    sealed_key = models.TextField(blank=True, editable=False)
+    tasks = ArrayField(models.CharField(choices=Task))
+    position = models.PositiveSmallIntegerField(
+        default=1, help_text="The lowest is asked first, and the next when it fails."
+    )
+    context_tokens = models.PositiveIntegerField(
+        default=16_000,
+        validators=[MinValueValidator(2_000)],
+        help_text="For prompt and reply together; at most what the server really holds.",
+    )
+    reasoning = models.BooleanField(
+        "is a reasoning model",
+        default=False,
+        help_text="It is sent no temperature, and its limit as max_completion_tokens.",
+    )
+    lineage = models.CharField(
+        max_length=50, blank=True, help_text="Left empty, the first word of the model's name."
+    )
+    input_price = models.DecimalField(
+        max_digits=10,
+        decimal_places=4,
+        null=True,
+        blank=True,
+        validators=NOT_NEGATIVE,
+        help_text="US dollars for a million tokens: 0 if free, empty if unknown.",
+    )
+    output_price = models.DecimalField(
+        max_digits=10, decimal_places=4, null=True, blank=True, validators=NOT_NEGATIVE
+    )
+
+    class Meta:
+        ordering = ["position", "pk"]
+        verbose_name = "model provider"
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def key(self) -> str:
+        return unseal(self.sealed_key) if self.sealed_key else ""
+
+    @key.setter
+    def key(self, key: str) -> None:
+        self.sealed_key = seal(key) if key else ""
+
+    @property
+    def family(self) -> str:
+        words = re.findall("[a-z]+", self.model.lower().rpartition("/")[2])
+        return self.lineage.lower() or next(iter(words), self.model)
+
+    @property
+    def reply_tokens(self) -> int:
+        return min(self.context_tokens // 4, 16_000)
+
+    def cost(self, input_tokens: int, output_tokens: int) -> Decimal | None:
+        if self.input_price is None or self.output_price is None:
+            return None
+        return (input_tokens * self.input_price + output_tokens * self.output_price) / 10**6
+
+
+class ModelPolicy(TenantOwned):
+    allowed = models.BooleanField(
+        "allow language models",
+        default=True,
+        help_text="When off, nothing is sent to any provider, the operator's included.",
+    )
+    monthly_budget = models.DecimalField(
+        max_digits=10,
+        decimal_places=2,
+        null=True,
+        blank=True,
+        validators=NOT_NEGATIVE,
+        help_text=(
+            "US dollars. Once it is spent the local engine answers until the next month. "
+            "While it is set, a provider with no price is not used."
+        ),
+    )
+
+    class Meta:
+        verbose_name = verbose_name_plural = "model policy"
+        constraints = [models.UniqueConstraint("tenant", name="one_model_policy")]
+
+    def __str__(self) -> str:
+        return "Model policy"
+
+    @classmethod
+    def current(cls) -> "ModelPolicy":
+        return cls.objects.first() or cls()

@@ -1,0 +1,47 @@
+"""Taking secrets out of text before it reaches a model or a log."""
+
+import logging
+import re
+
+from django.conf import settings
+
+REDACTED = "[redacted]"
+SHORTEST_SECRET = 8  # Anything shorter would also match ordinary words.
+
+_KEYS = re.compile(
+    r"(?<![\w-])(?:(?:sk|xox[a-z])-[\w-]{20,}|(?:tf|hf|gh[opsu]|github_pat)_[\w-]{30,}"
+    r"|AIza[\w-]{30,}|A[KS]IA[A-Z0-9]{16}\b|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})"
+    r"|-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----[\w\s+/=\\]*(?:-----END [A-Z ]{0,30}KEY-----)?"
+)
+_VALUE = r"[^\s\"'\\,;&]"
+_NAME = r"(?:pass(?:word|wd|code|phrase)|pwd|secret|token|(?:api|access|secret|private)[ _-]?key)"
+_LABELLED = re.compile(
+    r"(?P<label>://[^\s/:@]{0,100}:(?=[^\s/@]{1,200}@))[^\s/@]+"
+    rf"|(?P<scheme>\b(?:bearer|authorization: basic) )(?=\S{{0,40}}\d|\S{{20}}){_VALUE}{{8,}}"
+    rf"|(?P<quoted>{_NAME}[\"']? ?[:=] ?(?P<mark>[\"']))[^\n\"']{{1,200}}(?=(?P=mark))"
+    # After a colon or "is", a plain word is more likely prose, as in "Token: expired".
+    rf"|(?P<name>{_NAME}(?:=|(?: ?[:=] ?| is )(?={_VALUE}{{0,40}}[\d_!@#$%*+]|{_VALUE}{{20}})))"
+    rf"{_VALUE}+",
+    re.IGNORECASE,
+)
+
+
+def redact(text: str, *secrets: str) -> str:
+    """Removes the given secrets, the installation's own, and whatever is shaped like one."""
+    for secret in sorted([*secrets, *_own_secrets()], key=len, reverse=True):
+        if len(secret) >= SHORTEST_SECRET:
+            text = text.replace(secret, REDACTED)
+    return _LABELLED.sub(
+        rf"\g<label>\g<scheme>\g<quoted>\g<name>{REDACTED}", _KEYS.sub(REDACTED, text)
+    )
+
+
+def _own_secrets() -> list[str]:
+    storage = settings.STORAGES["default"].get("OPTIONS", {})
+    passwords = [str(each.get("PASSWORD", "")) for each in settings.DATABASES.values()]
+    return [settings.SECRET_KEY, settings.LLM_API_KEY, storage.get("secret_key", ""), *passwords]
+
+
+class RedactingFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return redact(super().format(record))
