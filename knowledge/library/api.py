@@ -81,8 +81,7 @@ def delete_document(request: ActorRequest, document_id: UUID) -> Status[None]:
 )
 def retry_document(request: ActorRequest, document_id: UUID) -> Status[Document]:
     document = get_object_or_404(Document, pk=document_id)
-    changes.retry(request.actor, document)
-    return Status(202, document)
+    return Status(202, changes.retry(request.actor, document))
 
 
 @router.get("/documents/{uuid:document_id}/pages/{int:number}", response=schemas.PageOut)

@@ -24,13 +24,18 @@ def queue_again(document: Document, **fields: Any) -> None:
     submit(document)
 
 
+def _held(document: Document) -> Document:
+    return get_object_or_404(Document.objects.select_for_update(no_key=True), pk=document.pk)
+
+
 @transaction.atomic
-def retry(actor: Actor, document: Document) -> None:
+def retry(actor: Actor, document: Document) -> Document:
     actor.require(Role.ENGINEER)
-    failed = Document.objects.filter(pk=document.pk, status=Progress.FAILED)
-    if not failed.update(status=Progress.QUEUED):
+    held = _held(document)
+    if held.status != Progress.FAILED:
         raise Conflict("Only a document that failed can be retried.")
-    queue_again(document, status=Progress.QUEUED)
+    queue_again(held, status=Progress.QUEUED)
+    return held
 
 
 @transaction.atomic
@@ -43,7 +48,7 @@ def edit(
     machines: list[str],
     **details: Any,
 ) -> None:
-    held = get_object_or_404(Document.objects.select_for_update(no_key=True), pk=document.pk)
+    held = _held(document)
     require_role_for(actor, details["trust_level"], instead_of=held.trust_level)
     # What a reviewer vouched for is not for an engineer to point at other machines.
     require_role_for(actor, held.trust_level, instead_of=Trust.INTERNAL_DOCUMENT)

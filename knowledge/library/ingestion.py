@@ -1,15 +1,19 @@
 """The job that reads and indexes a document. Search sees nothing of it until its last step."""
 
+import time
 from collections.abc import Iterable, Iterator
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
 from knowledge.library import originals, revisions, scope
+from knowledge.library.viewer import layout_of
 from knowledge.models import Document, Progress
 from knowledge.models.documents import DocumentPage
-from knowledge.readers.blocks import Kind, Page, Reading, Unreadable
+from knowledge.readers.blocks import Page, Reading, Unreadable
 from knowledge.search import indexing
+
+REPORT_SECONDS = 1
 
 
 def ingest(document: Document) -> None:
@@ -66,15 +70,20 @@ class _PageStore:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.waiting: list[DocumentPage] = []
+        self.reported_at = time.monotonic()
 
     def keeping(self, pages: Iterable[Page]) -> Iterator[Page]:
         for page in pages:
-            row = DocumentPage(number=page.number, text=page.text, headings=_headings(page))
+            row = DocumentPage(number=page.number, text=page.text, layout=layout_of(page))
             row.document = self.document
             self.waiting.append(row)
+            if time.monotonic() > self.reported_at + REPORT_SECONDS:
+                self.report(page.number)  # A scan takes minutes to fill one of the index's batches.
             yield page
 
     def report(self, pages_done: int) -> None:
+        self.reported_at = time.monotonic()
+        pages_done = max(pages_done, self.document.pages_done)
         with transaction.atomic(savepoint=False):
             self.document.advance(pages_done=pages_done, page_count=self.document.page_count)
             self.flush()
@@ -82,12 +91,3 @@ class _PageStore:
     def flush(self) -> None:
         DocumentPage.objects.bulk_create(self.waiting)
         self.waiting = []
-
-
-def _headings(page: Page) -> list[int]:
-    offsets, offset = [], 0
-    for block in page.blocks:
-        if block.kind == Kind.HEADING:
-            offsets.append(offset)
-        offset += len(block.text) + len("\n\n")
-    return offsets

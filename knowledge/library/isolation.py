@@ -5,6 +5,7 @@ for the next file. It sets its own deadlines, so it ends even if its parent was 
 """
 
 import atexit
+import os
 import resource
 import signal
 import subprocess
@@ -20,6 +21,8 @@ from knowledge.readers.blocks import Unreadable
 
 Item = TypeVar("Item")
 PATIENCE = 10  # On a busy machine a second of work can take this many on the clock.
+# A thread for every core would use up the allowance on a large machine.
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Child:
             program = f"from {__name__} import serve; serve({theirs.fileno()})"
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-c", program],
+                env=os.environ | ONE_THREAD,
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
             )
@@ -77,7 +81,7 @@ def _take_child() -> Child:
 
 
 @atexit.register
-def _stop_idle_children() -> None:
+def stop_idle_children() -> None:
     while _idle:
         _idle.pop().stop()
 

@@ -2,6 +2,7 @@
 
 import datetime
 import hashlib
+from pathlib import PurePath
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -40,7 +41,7 @@ def add_document(
     """
     actor.require(Role.REVIEWER if supersedes else Role.ENGINEER)
     document = Document(
-        name=" ".join(tidy(file.name or "").split())[-MAX_NAME_CHARS:],
+        name=" ".join(tidy(PurePath(file.name or "").name).split())[-MAX_NAME_CHARS:],
         size=file.size,
         uploaded_by=actor.name,
         kind=kind or (supersedes.kind if supersedes else DocumentKind.MANUAL),

@@ -1,14 +1,17 @@
 """What the viewer shows of a document's text."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil
+from operator import itemgetter
 
 from knowledge.library import marking
 from knowledge.library.marking import Run, Span
 from knowledge.models import Document
 from knowledge.models.documents import DocumentPage
+from knowledge.readers.blocks import Kind, Page
 
 PART_CHARS = 30_000  # A format without pages is shown a part at a time.
 _PARAGRAPH = re.compile(r"[^\n]+(?:\n[^\n]+)*")
@@ -17,7 +20,9 @@ _PARAGRAPH = re.compile(r"[^\n]+(?:\n[^\n]+)*")
 @dataclass(frozen=True)
 class Paragraph:
     runs: list[Run]
-    is_heading: bool
+    kind: str
+    level: int
+    marker: str
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,25 @@ class Part:
         return self.number * PART_CHARS
 
 
+def layout_of(page: Page) -> list[tuple[int, str, int, str]]:
+    """The offset in its text, and the kind, level and list marker, wherever those change."""
+    layout: list[tuple[int, str, int, str]] = []
+    counts: dict[int, int] = {}  # Of the numbered items so far, by level.
+    offset = 0
+    for block in page.blocks:
+        marker = ""
+        if block.kind == Kind.ITEM:
+            counts = {level: count for level, count in counts.items() if level <= block.level}
+            counts[block.level] = counts.get(block.level, 0) + 1 if block.numbered else 0
+            marker = f"{counts[block.level]}." if block.numbered else "•"
+        elif block.kind in {Kind.HEADING, Kind.PARAGRAPH}:
+            counts = {}
+        if not layout or layout[-1][1:] != (block.kind, block.level, marker):
+            layout.append((offset, block.kind, block.level, marker))
+        offset += len(block.text) + len("\n\n")
+    return layout
+
+
 def part_at(page: DocumentPage, at: int, spans: Sequence[Span]) -> Part:
     """The part that holds the offset, and the whole of a span that starts there."""
     text = page.text
@@ -53,12 +77,16 @@ def part_at(page: DocumentPage, at: int, spans: Sequence[Span]) -> Part:
     if focus and focus[1] > end:
         end = min(_line_start(text, focus[1] + PART_CHARS // 10), end + PART_CHARS)
     spans = [span for span in spans if span[0] < end and span[1] > start]
-    headings = set(page.headings)
     paragraphs = [
-        Paragraph(marking.runs(text, spans, *found.span()), found.start() in headings)
+        Paragraph(marking.runs(text, spans, *found.span()), *_style_at(page, found.start()))
         for found in _PARAGRAPH.finditer(text, start, end)
     ]
     return Part(index + 1, count, paragraphs)
+
+
+def _style_at(page: DocumentPage, offset: int) -> tuple[str, int, str]:
+    _, kind, level, marker = page.layout[bisect_right(page.layout, offset, key=itemgetter(0)) - 1]
+    return kind, level, marker
 
 
 def _line_start(text: str, at: int) -> int:

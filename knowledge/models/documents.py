@@ -2,7 +2,6 @@ from functools import partial
 from pathlib import PurePath
 from typing import Any, ClassVar
 
-from django.contrib.postgres.fields import ArrayField
 from django.db import models, transaction
 from django.db.models import Exists, OuterRef, Q
 from django.db.models.signals import post_delete
@@ -128,7 +127,7 @@ class DocumentPage(TenantOwned):
     document = models.ForeignKey(Document, models.CASCADE, related_name="pages")
     number = models.PositiveIntegerField()
     text = models.TextField()
-    headings = ArrayField(models.PositiveIntegerField(), default=list)  # Offsets into the text.
+    layout = models.JSONField(default=list)  # See `knowledge.library.viewer.layout_of`.
 
     class Meta:
         constraints = [models.UniqueConstraint("tenant", "document", "number", name="one_page")]

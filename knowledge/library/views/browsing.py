@@ -30,7 +30,7 @@ NEEDING_ATTENTION = (Progress.PROCESSING, Progress.FAILED, Progress.QUEUED)
 class Result:
     document: Document
     page: int
-    heading: str
+    title: list[marking.Run]
     runs: list[marking.Run]
     address: str
 
@@ -65,12 +65,14 @@ def _results(text: str, documents: QuerySet[Document]) -> dict[str, Any]:
 
 def _result(hit: Hit, query: str) -> Result:
     passage = hit.passage
+    title = passage.heading.rpartition(" > ")[2] or passage.document.name
+    body = passage.text.removeprefix(f"{title}\n")
     address = reverse("library:page", args=[passage.document_id, passage.page])
     place = {"quote": hit.quote[:LINKED_CHARS], "after": passage.text[:80]}
     return Result(
         passage.document,
         passage.page,
-        passage.heading,
-        marking.excerpt(passage.text, marking.find_words(passage.text, query)),
+        marking.runs(title, marking.find_words(title, query), 0, len(title)),
+        marking.excerpt(body, marking.find_words(body, query)),
         f"{address}?{urlencode(place)}#quote",
     )

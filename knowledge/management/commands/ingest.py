@@ -1,10 +1,14 @@
+import threading
 from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from contextvars import copy_context
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from django.core.files import File
 from django.core.management import CommandError, CommandParser
+from django.db import connection
 from django.template.defaultfilters import pluralize
 from tqdm import tqdm
 
@@ -36,10 +40,12 @@ class Command(TenantCommand):
         stored = tqdm(files, desc="Storing", unit="file", disable=None, leave=False)
         outcomes = list(dict.fromkeys(each for path in stored for each in self._store(path)))
         failed = 0
-        for outcome in tqdm(outcomes, desc="Reading", unit="file", disable=None, leave=False):
-            if reason := _failure(outcome):
-                tqdm.write(f"{outcome.name}: {reason}", self.stderr)
-                failed += 1
+        bar = tqdm(outcomes, desc="Reading", unit="file", disable=None, leave=False)
+        with nullcontext() if bar.disable else _counting_pages(bar):
+            for outcome in bar:
+                if reason := _failure(outcome):
+                    tqdm.write(f"{outcome.name}: {reason}", self.stderr)
+                    failed += 1
         ready = len(outcomes) - failed
         self.stdout.write(f"{ready} document{pluralize(ready, ' is,s are')} ready.")
         if failed:
@@ -60,6 +66,25 @@ def _files_in(path: Path) -> list[Path]:
         return [path]
     files = (each for each in path.rglob("*") if each.is_file())
     return sorted(each for each in files if not is_clutter(each.relative_to(path).parts))
+
+
+@contextmanager
+def _counting_pages(bar: "tqdm[Any]") -> Iterator[None]:
+    """One long manual would otherwise leave the bar standing still for minutes."""
+    done = threading.Event()
+
+    def count() -> None:
+        while not done.wait(1):
+            reading = Document.objects.filter(status=Progress.PROCESSING, page_count__gt=1).first()
+            pages = reading and f"{reading}: page {reading.pages_done} of {reading.page_count}"
+            bar.set_postfix_str(pages or "")
+        connection.close()
+
+    threading.Thread(target=copy_context().run, args=[count], daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
 
 
 def _failure(outcome: Document | Refusal) -> str:
