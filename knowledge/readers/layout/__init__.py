@@ -42,7 +42,7 @@ def pages(sheets: Iterable[Sheet]) -> Iterator[Page]:
 
 def _lay_out(sheets: Iterable[Sheet], outline: Outline) -> Iterator[_Laid]:
     leaves = (
-        running.leaf(number, sheet, lines.spans(sheet.words, sheet.drawing))
+        running.leaf(number, sheet, sheet.words if sheet.scanned else lines.spans(sheet))
         for number, sheet in enumerate(sheets, 1)
     )
     for leaf, window in _windows(leaves):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-from knowledge.readers.layout.lines import LIST_MARKER, lines, wraps
+from knowledge.readers.layout.lines import LIST_MARKER, bands, lines, wraps
 from knowledge.readers.layout.sheet import Box, Text, bounds
 
 Gap = tuple[float, float]
@@ -114,7 +114,7 @@ def _is_label(left: Sequence[Text], right: Sequence[Text]) -> bool:
 def _drawn_in_turn(left: Sequence[Text], right: Sequence[Text]) -> bool:
     drawn = sorted([(span.order, 0) for span in left] + [(span.order, 1) for span in right])
     crossings = sum(a[1] != b[1] for a, b in pairwise(drawn))
-    return crossings <= 1 + min(len(left), len(right)) // 8
+    return crossings <= 1 + min(len(bands(left)), len(bands(right))) // 8
 
 
 def _nearest(side: Sequence[Text], size: float, which: int) -> list[Text]:

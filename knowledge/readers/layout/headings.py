@@ -146,4 +146,4 @@ def _outranks(above: _Rank, rank: _Rank, tolerance: float) -> bool:
 
 
 def _standing(rank: _Rank) -> tuple[bool, ...]:
-    return rank.style.bold, not rank.style.italic, rank.numbering > 0, rank.bookmark > 0
+    return rank.bookmark > 0, rank.style.bold, not rank.style.italic, rank.numbering > 0

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TypeVar
 
-from knowledge.readers.layout.sheet import Box, Drawing, Rule, Text, bounds, common_style
+from knowledge.readers.layout.sheet import Box, Rule, Sheet, Text, bounds, common_style
 
 BULLETS = "•◦▪▫■□●○‣⁃∙·►▶▸➢➤→✓✔❖◆◇☐–—*-"
 LIST_MARKER = re.compile(
@@ -51,12 +51,12 @@ def lines(texts: Iterable[Text]) -> list[Text]:
     return [replace(join(band), parts=band) if band[1:] else band[0] for band in bands(texts)]
 
 
-def spans(words: Sequence[Text], drawing: Drawing) -> list[Text]:
+def spans(sheet: Sheet) -> list[Text]:
     """Join words that follow each other on a line, unless a rule or a column's edge is between."""
-    edges = Counter(round(b.left, 1) for a, b in pairwise(words) if not _follows(a, b))
-    walls = sorted(drawing.verticals)
+    edges = Counter(round(b.left, 1) for a, b in pairwise(sheet.words) if not _follows(a, b))
+    walls = sorted(sheet.drawing.verticals)
     runs: list[list[Text]] = []
-    for word in words:
+    for word in sheet.words:
         last = runs[-1][-1] if runs else None
         if (
             last
@@ -101,7 +101,10 @@ def _follows(word: Text, following: Text) -> bool:
 
 def _opens_cell(word: Text, following: Text, edges: Counter[float]) -> bool:
     gap = (following.left - word.right) / following.size
-    return gap > 0.22 if following.placed else gap > 0.4 and edges[round(following.left, 1)] > 3
+    aligned = edges[round(following.left, 1)]
+    if following.placed:
+        return gap > 0.6 or (gap > 0.22 and (aligned > 0 or following.style.bold))
+    return gap > 0.4 and aligned > 3
 
 
 def _walled(word: Text, following: Text, walls: Sequence[Rule]) -> bool:

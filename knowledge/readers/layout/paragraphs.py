@@ -73,13 +73,15 @@ def _pitch(above: Text, line: Text) -> float:
 def _continues(group: Sequence[Text], line: Text, leading: float, column: Box) -> bool:
     above = group[-1]
     pitch = _pitch(above, line)
-    if not 0.9 < line.size / above.size < 1.1 or LEADERS.search(above.text):
+    unfinished = above.text[-1] not in ".:!?;"
+    # In a scan sizes are estimates, so the wording counts for more.
+    leeway = 1.25 if unfinished and (line.text[0].islower() or _is_prose(above)) else 1.1
+    if not 1 / leeway < line.size / above.size < leeway or LEADERS.search(above.text):
         return False
     if line.style.mono and group[0].style.mono and line.text[0] != "•":
         return pitch < 2 * WIDEST_LEADING
     if pitch > max(leading, 1.1) + 0.25 or line.text.startswith(SIGNAL_WORDS):
         return False
-    unfinished = above.text[-1] not in ".:!?;"
     # Lines may have been broken by hand, or before a word in a wider font.
     slack = min(0.2 * column.width, 8 * line.size) if unfinished and _is_prose(above) else 0
     is_full = wraps(above, line, column.right - slack)
@@ -104,7 +106,7 @@ def _is_first(item: Text) -> bool:
 
 def _is_set_alike(group: Sequence[Text], line: Text, *, hanging: bool, unfinished: bool) -> bool:
     above = group[-1]
-    if above.style.bold != line.style.bold and (len(group) == 1 or not unfinished):
+    if above.style.bold != line.style.bold and not (unfinished and (group[1:] or _is_prose(above))):
         return False
     shift = (line.left - above.left) / line.size
     if hanging and len(group) == 1:

@@ -9,7 +9,7 @@ import numpy as np
 from knowledge.readers.layout.elements import Cell, Table
 from knowledge.readers.layout.lines import bands
 from knowledge.readers.layout.sheet import Box, Drawing, Rule, Text
-from knowledge.readers.layout.unruled import row_starts
+from knowledge.readers.layout.unruled import row_breaks
 
 TOUCH = 3.0  # In points: lines this close meet.
 MOST_RULES = 1_000  # In either direction. More make a technical drawing.
@@ -126,4 +126,4 @@ def _hides_rows(row: Sequence[Cell], edges: Sequence[float], *, alone: bool) -> 
     lines = bands({span for cell in row for span in cell})
     if alone and len(lines) > MOST_LINES_IN_A_LONE_ROW:
         return True
-    return len(row_starts(lines, edges)) >= 2 + (not alone)
+    return len(row_breaks(lines, edges)) >= 2 + (not alone)

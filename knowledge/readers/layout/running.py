@@ -1,8 +1,10 @@
 """Running headers, footers and page numbers: what a page's margins share with its neighbours'."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from knowledge.readers.layout.lines import bands
 from knowledge.readers.layout.sheet import Sheet, Text, bounds, common_size
@@ -10,6 +12,7 @@ from knowledge.readers.notices import SIGNAL_WORDS
 
 MARGIN = 0.12  # Of the page's height, at the top and at the bottom.
 MOST_LINES = 4
+MOST_PARTS = 12  # Of one line.
 NEIGHBOURS_FOR_CHANCE = 4  # Among this many pages, one may share a line by chance.
 
 _NUMBER = re.compile(r"\d{1,6}")
@@ -35,7 +38,8 @@ class Leaf:
 
 def leaf(number: int, sheet: Sheet, spans: list[Text]) -> Leaf:
     rows = bands(spans)
-    marginal = [*_margin(rows, sheet, from_top=True), *_margin(rows[::-1], sheet, from_top=False)]
+    ends = _margin(rows, sheet, from_top=True), _margin(rows[::-1], sheet, from_top=False)
+    marginal = [span for end in ends for span in end]
     inner = set(spans).difference(marginal)
     top = min((span.top for span in inner), default=0)
     return Leaf(number, sheet, spans, marginal, top, max((s.bottom for s in inner), default=0))
@@ -54,7 +58,7 @@ def body(page: Leaf, window: Sequence[Leaf]) -> list[Text]:
 def asides(page: Leaf, window: Sequence[Leaf]) -> list[str]:
     """The page's turned text, without watermarks and the headers of a page read sideways."""
     others = [other for other in window if other is not page]
-    margins = {_pattern(span.text) for other in others for span in other.marginal}
+    margins = {pattern for other in others for pattern in _patterns(other)}
     return [
         text
         for text in page.sheet.asides
@@ -75,7 +79,7 @@ def _margin(rows: Sequence[list[Text]], sheet: Sheet, *, from_top: bool) -> Iter
             if is_folio and index == 0 and not from_top and depth < 2 * MARGIN and gap > 1.2:
                 yield from row
             return
-        if inner and gap < 2 and _is_table_row(row, inner):
+        if len(row) > MOST_PARTS or (inner and gap < 2 and _is_table_row(row, inner)):
             return
         pending += row
         if gap > 0.8:
@@ -95,7 +99,8 @@ def _runs(span: Text, page: Leaf, others: Sequence[Leaf], body_size: float) -> b
     is_sentence = is_header and not is_small and _SENTENCE_END.search(span.text)
     if is_sentence or span.text.upper().startswith(SIGNAL_WORDS):
         return False
-    rivals = sum(_has_other_text_there(span, page, other) for other in others)
+    usual = Counter(pattern for other in others for pattern in _patterns(other))
+    rivals = sum(_has_other_text_there(span, page, other, usual) for other in others)
     is_folio = bool(_PAGE_NUMBER.fullmatch(span.text))
     if is_folio and not is_large and rivals <= len(others) / 4 and _ends_page(span, page):
         return True
@@ -106,7 +111,7 @@ def _runs(span: Text, page: Leaf, others: Sequence[Leaf], body_size: float) -> b
         for other in others
         if any(_repeats(span, page, twin, other, may_count=may_count) for twin in other.marginal)
     ]
-    if all(len(other.spans) == len(other.marginal) for other in [page, *twins]):
+    if not page.body_bottom and all(_patterns(twin) == _patterns(page) for twin in twins):
         return False  # These pages say nothing else.
     if len(span.text) < 3 and not is_folio:
         return False
@@ -115,14 +120,14 @@ def _runs(span: Text, page: Leaf, others: Sequence[Leaf], body_size: float) -> b
     return len(twins) > max(rivals, len(others) >= NEIGHBOURS_FOR_CHANCE)
 
 
-def _has_other_text_there(span: Text, page: Leaf, other: Leaf) -> bool:
-    """Whether another page uses the place for its body, or for text that looks different."""
+def _has_other_text_there(span: Text, page: Leaf, other: Leaf, usual: Counter[str]) -> bool:
+    """Whether another page uses the place for its body, or for other text that does not run."""
     if abs(other.sheet.height - page.sheet.height) > 2:
         return False
     return other.body_top < span.middle < other.body_bottom or any(
         abs(rival.middle - span.middle) < span.size
         and abs(rival.left - span.left) < span.size
-        and rival.style != span.style
+        and usual[_pattern(rival.text)] < 3
         and _pattern(rival.text) != _pattern(span.text)
         for rival in other.marginal
     )
@@ -149,5 +154,10 @@ def _repeats(span: Text, page: Leaf, twin: Text, other: Leaf, *, may_count: bool
     return all(int(theirs) - int(ours) in steps for ours, theirs in numbers)
 
 
+def _patterns(page: Leaf) -> set[str]:
+    return {_pattern(span.text) for span in page.marginal}
+
+
+@lru_cache(maxsize=1_024)
 def _pattern(text: str) -> str:
     return _NUMBER.sub("#", text).replace(" ", "").casefold()

@@ -76,7 +76,7 @@ class Sheet:
     drawing: Drawing = field(default_factory=Drawing)
     asides: list[str] = field(default_factory=list)  # Text at an angle to the rest.
     outline: Sequence[tuple[str, int]] = ()  # Titles and depths of the bookmarks that point here.
-    scanned: bool = False  # Then sizes are estimates, and the order of words says nothing.
+    scanned: bool = False  # Then `words` are whole spans, in no order, of estimated sizes.
 
 
 def bounds(boxes: Sequence[Box]) -> Box:

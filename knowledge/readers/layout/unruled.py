@@ -16,13 +16,8 @@ ROW_GAP = 0.18  # In ems: how much more space rows have between them than a cell
 def unruled_table(lines: Sequence[Band], edges: Sequence[float], rules: Sequence[Rule]) -> Table:
     """`edges` are where columns part, and `rules` the horizontal lines and edges of tints."""
     box = bounds([span for line in lines for span in line])
-    starts = row_starts(lines, edges)
-    ruled = ruled_starts(lines, edges, rules)
-    if _are_enough(ruled, starts):
-        breaks = ruled
-    else:
-        spaced = _spaced_starts(lines, edges)
-        breaks = ruled | (spaced if _are_enough(spaced, starts) else starts)
+    ruled, unruled = ruled_starts(lines, edges, rules), row_breaks(lines, edges)
+    breaks = ruled if _are_enough(ruled, unruled) else ruled | unruled
     rows = [
         _cells([span for line in lines[first:last] for span in line], edges)
         for first, last in pairwise([0, *sorted(breaks), len(lines)])
@@ -31,8 +26,13 @@ def unruled_table(lines: Sequence[Band], edges: Sequence[float], rules: Sequence
     return Table(box.left, box.top, box.right, box.bottom, rows, list(edges), ruled_off)
 
 
-def row_starts(lines: Sequence[Band], edges: Sequence[float]) -> set[int]:
-    """The lines, after the first, that read as the start of a row."""
+def row_breaks(lines: Sequence[Band], edges: Sequence[float]) -> set[int]:
+    """The lines, after the first, at which spacing or else wording shows a row to begin."""
+    spaced, worded = _spaced_starts(lines, edges), _worded_starts(lines, edges)
+    return spaced if _are_enough(spaced, worded) else worded
+
+
+def _worded_starts(lines: Sequence[Band], edges: Sequence[float]) -> set[int]:
     grid = [_cells(line, edges) for line in lines]
     rights = [
         max((s.right for c in column for s in c), default=0) for column in zip(*grid, strict=True)

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from knowledge.readers.layout.sheet import Box, Sheet, Style, Text
+from knowledge.readers.layout.sheet import Box, Rule, Sheet, Style, Text
 from knowledge.readers.ocr import ink
 from knowledge.readers.ocr.ink import Pixels
+from knowledge.readers.ocr.spans import spans
 
 LONGEST_SIDE = 2_400  # In pixels: about 200 dpi on A4.
 DETECTION_SIDE = 1_280  # Lines are found on a smaller copy, and read from the full picture.
@@ -27,22 +28,31 @@ Quad = Any  # An array of four corners, clockwise from the top left.
 def read_picture(picture: Image.Image) -> Sheet:
     page, quads = _upright(picture)
     points = PAGE_POINTS / max(picture.size)
+    sheet = Sheet(page.width * points, page.height * points, [], scanned=True)
+    if not quads:
+        return sheet
     marks = ink.marks(np.asarray(page.convert("L")))
-    drawing, letters = ink.rules(marks, points, _line_height(quads))
-    pieces = [piece for quad in quads for piece in _cut(quad, drawing.verticals, points)]
-    readings = _recognise(_crops(page, pieces))
-    found = [
-        (text.strip(), _box(quad))
-        for quad, (text, confidence) in zip(pieces, readings, strict=True)
+    line_height = median(_box(quad).height for quad in quads)
+    sheet.drawing, letters = ink.rules(marks, points, line_height)
+    walls = [Rule(*(value / points for value in rule)) for rule in sheet.drawing.verticals]
+    lines = [_box(quad) for quad in quads]
+    pieces = [
+        (_part(quad, span), span)
+        for quad, found in zip(quads, spans(lines, letters, walls), strict=True)
+        for span in found
+    ]
+    readings = _recognise(_crops(page, [quad for quad, _ in pieces]))
+    read = [
+        (text.strip(), span)
+        for (_, span), (text, confidence) in zip(pieces, readings, strict=True)
         if confidence >= LEAST_CONFIDENCE and text.strip()
     ]
-    words = []
-    for (text, box), style in zip(found, ink.styles(letters, found), strict=True):
-        size, inset = style.size * points, min(0.2 * style.size, box.width / 4)
-        left, right = (box.left + inset) * points, (box.right - inset) * points
+    for (text, box), style in zip(read, ink.styles(letters, read), strict=True):
+        size = round(style.size * points, 1)
         top = box.middle * points - size / 2
-        words.append(Text(left, top, right, top + size, text, Style(round(size, 1), style.bold)))
-    return Sheet(page.width * points, page.height * points, words, drawing, scanned=True)
+        left, right = box.left * points, box.right * points
+        sheet.words.append(Text(left, top, right, top + size, text, Style(size, style.bold)))
+    return sheet
 
 
 @cache
@@ -122,21 +132,21 @@ def _turned(
     return turned, list(np.roll(moved, -round(degrees / 90), axis=1).astype(np.float32))
 
 
-def _line_height(quads: Sequence[Quad]) -> float:
-    return median(_box(quad).height for quad in quads) if quads else LONGEST_SIDE
-
-
-def _cut(quad: Quad, walls: Sequence[tuple[float, float, float]], points: float) -> list[Quad]:
-    """Part a line where it runs across the border between two cells."""
-    box, pieces = _box(quad), [quad]
-    for at, start, end in sorted(walls):
-        x, rest = at / points, pieces[-1]
-        is_inside = rest[0, 0] + box.height / 2 < x < box.right - box.height / 2
-        if is_inside and start < box.top * points + 1 and box.bottom * points - 1 < end:
-            before, after = rest.copy(), rest.copy()
-            before[1:3, 0], after[[0, 3], 0] = x - 3, x + 3
-            pieces[-1:] = before, after
-    return pieces
+def _part(quad: Quad, span: Box) -> Quad:
+    """The stretch of a line, which may slant, that holds the span."""
+    whole = _box(quad)
+    margin = 0.15 * whole.height
+    start = max(0, (span.left - margin - whole.left) / whole.width)
+    end = min(1, (span.right + margin - whole.left) / whole.width)
+    top, bottom = quad[1] - quad[0], quad[2] - quad[3]
+    return np.array(
+        [
+            quad[0] + start * top,
+            quad[0] + end * top,
+            quad[3] + end * bottom,
+            quad[3] + start * bottom,
+        ]
+    )
 
 
 def _crops(page: Image.Image, quads: Sequence[Quad]) -> list[Pixels]:
