@@ -99,7 +99,8 @@ def recognise(titles: Sequence[str], rows: Rows, chosen: Mapping[str, str]) -> d
     listed = _assign(_LIST_TITLES, titles, rows, named, chosen)
     if "problem" not in chosen and "problem" not in orders and "fix" in orders.keys() - named:
         orders["problem"] = orders.pop("fix")  # A log of work done, with no other account.
-    if "problem" not in named and "machine" in listed and _lists_machines(listed, orders, rows):
+    may_list = "problem" not in named and "machine" in listed
+    if may_list and ("problem" in chosen or _lists_machines(listed, orders, titles, rows)):
         return {field: listed[field] for field in _LIST_TITLES if field in listed}
     return orders
 
@@ -110,7 +111,9 @@ def require_essentials(
     if "machine" not in columns:
         raise _missing("names the machine", "machine", titles)
     if "problem" not in columns:
-        if columns.keys() - _LIST_TITLES.keys() or (len(columns) == 1 and len(titles) > 1):
+        names = _values(rows, columns["machine"])
+        doubtful = len(columns) == 1 < len(titles) or len(set(names)) * 2 < len(names)
+        if columns.keys() - _LIST_TITLES.keys() or (doubtful and "problem" not in chosen):
             raise _missing("says what happened", "problem", titles)
     elif "day" not in {*columns, *chosen}:
         unused = {*range(len(titles))} - {*columns.values()}
@@ -119,14 +122,17 @@ def require_essentials(
             raise _missing("dates the work", "day", titles)
 
 
-def _lists_machines(listed: Mapping[str, int], orders: Mapping[str, int], rows: Rows) -> bool:
+def _lists_machines(
+    listed: Mapping[str, int], orders: Mapping[str, int], titles: Sequence[str], rows: Rows
+) -> bool:
     events = {orders.get(field) for field in ("day", "reference", "error_code", "cause", "fix")}
     if events - {None, listed["machine"]}:
         return False
     if "problem" not in orders:
         return True
     names = _values(rows, listed["machine"])  # A register's "description" is of the machine.
-    return len(listed) > 1 and len(set(names)) > 0.9 * len(names)
+    described = re.fullmatch(_TEXT, _plain(titles[orders["problem"]]))
+    return bool(described) and len(listed) > 1 and len(set(names)) > 0.9 * len(names)
 
 
 def _assign(

@@ -23,9 +23,11 @@ _MONTHS = [
     )
 ]  # fmt: skip
 _TIME = re.compile(
-    r"(?<![\d:])(?:\d\d?[:h]\d\d(?::\d\d)?(?:[.,]\d{1,9})?|(?<=\dt)\d{4,6}|\d\d?(?= ?[ap]\.?m\b))"
+    r"(?<!\d)(?:\d\d?[:h]\d\d(?::\d\d)?(?:[.,]\d{1,9})?|(?<=\dt)\d{4,6}|\d\d?(?= ?[ap]\.?m\b))"
     r"(?: ?[ap]\.?m\b\.?)?(?: ?(?:z|utc|gmt))?(?: ?[+-]\d\d?(?::?\d\d)?(?![\d./-]))?"
 )
+_PACKED_ISO = re.compile(r"((?:19|20)\d\d)(0\d|1[0-2])(\d\d)(?: ?\d{4}|\d{6})?")
+_PACKED = re.compile(r"(\d\d?)(\d\d)((?:19|20)\d\d)")
 
 
 class Undecided(NamedTuple):
@@ -55,7 +57,7 @@ def parse(text: str) -> Written:
         return _plausible(EXCEL_EPOCH + timedelta(int(text[:5])))
     if re.fullmatch(r"1\d{9}(?:\d{3}|\.\d+)?", text):
         return datetime.fromtimestamp(int(text[:10]), UTC).date()
-    if (packed := re.fullmatch(r"((?:19|20)\d\d)(0\d|1[0-2])(\d\d)(?: ?\d{4}|\d{6})?", text)) or (packed := re.fullmatch(r"(\d\d?)(\d\d)((?:19|20)\d\d)", text)):
+    if packed := _PACKED_ISO.fullmatch(text) or _PACKED.fullmatch(text):
         text = "-".join(packed.groups())
     numbers = [int(digits) for digits in re.findall(r"\d+", text)]
     if _stands_in(numbers):
@@ -102,7 +104,8 @@ def settle_order(dates: Mapping[Undecided, str], chosen: str) -> str:
     if day_first:
         raise Unsettled(
             f"The dates disagree: {dates[day_first[0]]} has the day first, and "
-            f"{dates[month_first[0]]} the month. Correct the file, or give date_order as dmy or mdy."
+            f"{dates[month_first[0]]} the month. "
+            "Correct the file, or give date_order as dmy or mdy."
         )
     if doubtful := [each for each in dates if each.read("dmy") != each.read("mdy")]:
         raise Unsettled(

@@ -1,9 +1,65 @@
-"""Whether two accounts tell of the same fault."""
+"""Whether two accounts tell of the same fault.
+
+Meaning alone is too loose: "boom cracked" lies close to "boom leaking", and so does a leak on the
+next part. So the symptom must agree too, and the things named must overlap.
+"""
+
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
 
 from knowledge import codes
 from knowledge.history.wording import concepts
 
 SAME_FAULT = 0.6
+BEYOND_DOUBT = 0.76
+CLASH = -0.25
+GENERAL = 0  # The first of the symptoms.
+TERSE = 4  # With no more things than this in an account, each of them matters.
+OPPOSITES = [
+    ("low", "high"),
+    ("hot", "cold"),
+    ("open", "close"),
+    ("start", "stop"),
+    ("extend", "retract"),
+]
+
+# What was done, where exactly and when: none of it says which fault it was.
+INCIDENTAL = """repair replace check adjust install remove found appears seems needs requires keeps
+left hand right side front rear both two three one twice major minor small bad badly really hard
+morning afternoon night shift today yesterday week weekend hour minute day time first last
+fault error alarm warning problem issue machine unit shows come go going out up off down under"""
+
+
+class Account(NamedTuple):
+    terms: frozenset[str]
+    symptoms: frozenset[int]
+    things: frozenset[str]
+
+
+def of_problems(ours: str, theirs: str, cosine: float | None, *, confirmed: bool = False) -> float:
+    """From 0 to 1. `cosine` is None while the entry waits for its vector."""
+    a, b = _account(ours), _account(theirs)
+    if any(_opposed(a, b, *pair) or _opposed(b, a, *pair) for pair in _opposites()):
+        return 0.0
+    if cosine is None:
+        cosine = 2 * len(a.terms & b.terms) / (len(a.terms) + len(b.terms))
+    score = 0.6 * cosine + 0.3 * _overlap(a.things, b.things) + _agreement(a.symptoms, b.symptoms)
+    if confirmed:  # Told in a person's own sentences, which seldom come out the same way twice.
+        clash = _agreement(a.symptoms - {GENERAL}, b.symptoms - {GENERAL}) == CLASH
+        score = score if clash else max(score + 0.1, cosine - 0.05)
+    return min(1.0, max(0.0, score))
+
+
+def least_accepted(best: float) -> float:
+    """Where the same fault is on record in nearly these words, looser matches are other faults."""
+    return min(max(SAME_FAULT, best - 0.12), BEYOND_DOUBT)
+
+
+def code_of(error_code: str, problem: str) -> str:
+    """The code as typed, or else one that the description calls an alarm, an error or a fault."""
+    called = (written for written in codes.mentioned(problem) if codes.parse(written).kind)
+    return error_code or next(called, "")
 
 
 def same_code(typed: str, filed_under: str, problem: str) -> bool | None:
@@ -23,7 +79,54 @@ def same_code(typed: str, filed_under: str, problem: str) -> bool | None:
     return False if codes.about_another_code(typed, named) else None
 
 
-def of_problems(ours: str, theirs: str, cosine: float | None) -> float:
-    a, b = concepts(ours), concepts(theirs)
-    overlap = 2 * len(a & b) / (len(a) + len(b))
-    return overlap if cosine is None else min(1.0, 0.7 * cosine + 0.3 * overlap)
+def _overlap(a: frozenset[str], b: frozenset[str]) -> float:
+    """A long account of a fault names more things than a short one, but not different ones."""
+    shared = len(a & b)
+    fewer, more = sorted((len(a), len(b)))
+    if not fewer:
+        return float(not more)
+    substituted = shared < fewer and more <= TERSE
+    return 0.7 * shared / fewer + 0.3 * shared / more - 0.2 * substituted
+
+
+def _agreement(a: frozenset[int], b: frozenset[int]) -> float:
+    if a and b:
+        return 0.1 if a & b else CLASH
+    return -0.12 if a or b else 0.0
+
+
+def _opposed(a: Account, b: Account, one: frozenset[str], other: frozenset[str]) -> bool:
+    """Negations are left alone: "not cold" may well mean "hot"."""
+    apart = a.terms & one and b.terms & other and not (a.terms & other or b.terms & one)
+    return bool(apart) and ("not" in a.terms) == ("not" in b.terms)
+
+
+@cache
+def _opposites() -> list[list[frozenset[str]]]:
+    return [
+        [
+            terms.union(*(kind for kind in _symptoms() if kind & terms))
+            for terms in map(concepts, pair)
+        ]
+        for pair in OPPOSITES
+    ]
+
+
+@lru_cache(maxsize=10_000)
+def _account(text: str) -> Account:
+    terms = concepts(text)
+    symptoms = {kind: words for kind, words in enumerate(_symptoms()) if words & terms}
+    rest = terms.difference(concepts(INCIDENTAL), *symptoms.values())
+    return Account(terms, frozenset(symptoms), frozenset(term for term in rest if term.isalpha()))
+
+
+@cache
+def _symptoms() -> list[frozenset[str]]:
+    lines = Path(__file__).with_name("symptoms.txt").read_text(encoding="utf-8").splitlines()
+    return [
+        frozenset(
+            term for word in line.split(", ") if len(found := concepts(word)) == 1 for term in found
+        )
+        for line in lines
+        if not line.startswith("#")
+    ]

@@ -18,8 +18,8 @@ from traceflow.core.tenancy import current_tenant_id
 
 POSTINGS_READ = 50_000  # The commonest of a fault's words are left out past this.
 ENTRIES_READ = 2_000
-WORDINGS_WEIGHED = 150  # From each source of candidates.
-EMBEDDED_AT_ONCE = 24  # Of those that the background work has not reached yet.
+WORDINGS_WEIGHED = 200  # Of those that share the most words, and again of the confirmed ones.
+RECENT = 50  # The machine's own latest entries are weighed even if they share no word.
 
 BEST_HOLDERS = """
 SELECT entry.id, entry.wording, entry.error_code, entry.problem
@@ -93,6 +93,7 @@ def similar(
     scope = _scope(machine, without_fault)
     if not scope.machine_ids:
         return []
+    error_code = likeness.code_of(error_code, problem)
     coded = with_code(error_code, scope)[:limit]
     alike = _alike(problem, machine, scope) if concepts(problem) else {}
     entries = scope.entries.select_related("machine")
@@ -140,25 +141,21 @@ def _alike(problem: str, machine: Machine, scope: Scope) -> dict[int, float]:
     texts = scope.entries.values_list("wording", "problem")
     confirmed = texts.filter(confirmed_at__isnull=False).order_by("-confirmed_at")
     recent = texts.filter(machine=machine).order_by(*NEWEST_FIRST)
-    candidates = {
-        **dict(confirmed[:WORDINGS_WEIGHED]),
-        **dict(islice(sharing.items(), WORDINGS_WEIGHED)),
-        **dict(recent[:WORDINGS_WEIGHED]),
-    }
-    if not candidates:
-        return {}
-    missing = meaning.without_vectors(candidates)
-    urgent = [wording for wording in candidates if wording in missing][:EMBEDDED_AT_ONCE]
-    meaning.embed({wording: candidates[wording] for wording in urgent})
-    near = meaning.distances(problem).filter(wording__in=candidates)
-    cosines = {
-        wording: 1 - distance for wording, distance in near.values_list("wording", "distance")
-    }
+    vouched = dict(confirmed[:WORDINGS_WEIGHED])
+    candidates = vouched | dict([*islice(sharing.items(), WORDINGS_WEIGHED), *recent[:RECENT]])
+    cosines = meaning.cosines(problem, candidates)
     scores = {
-        wording: likeness.of_problems(problem, text, cosines.get(wording))
+        wording: likeness.of_problems(
+            problem, text, cosines.get(wording), confirmed=wording in vouched
+        )
         for wording, text in candidates.items()
     }
-    return {wording: score for wording, score in scores.items() if score >= likeness.SAME_FAULT}
+    least = likeness.least_accepted(max(scores.values(), default=0))
+    return {
+        wording: score
+        for wording, score in scores.items()
+        if score >= (likeness.SAME_FAULT if wording in vouched else least)
+    }
 
 
 def _weights(terms: Collection[str]) -> dict[str, float]:

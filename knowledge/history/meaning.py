@@ -15,11 +15,13 @@ from knowledge.search import encoder
 from traceflow.core.jobs import submit
 
 ENTRIES_A_TURN = 256  # About a second's work, after which waiting documents get their turn.
+EMBEDDED_AT_ONCE = 8  # While a diagnosis waits.
 
 
+@transaction.atomic(savepoint=False)
 def catch_up() -> None:
-    job = HistoryEmbedding.objects.create()
-    submit(job)
+    HistoryEmbedding.objects.filter(finished_at__isnull=False).delete()
+    submit(HistoryEmbedding.objects.create())
 
 
 def embed_next(job: HistoryEmbedding) -> None:
@@ -59,10 +61,20 @@ def has_vectors() -> bool:
     return _vectors().exists()
 
 
-def without_vectors(wordings: Collection[int]) -> set[int]:
-    return {*wordings} - {
-        *_vectors().filter(wording__in=wordings).values_list("wording", flat=True)
-    }
+def cosines(text: str, problems: Mapping[int, str]) -> dict[int, float]:
+    """How near the text lies to each wording that has a vector. The first few without get one."""
+    if not problems:
+        return {}
+    ready = {*_vectors().filter(wording__in=problems).values_list("wording", flat=True)}
+    waiting = [(wording, problem) for wording, problem in problems.items() if wording not in ready]
+    embed(dict(waiting[:EMBEDDED_AT_ONCE]))
+    if (
+        waiting[EMBEDDED_AT_ONCE:]
+        and not HistoryEmbedding.objects.filter(finished_at=None).exists()
+    ):
+        catch_up()  # The encoder has been changed.
+    near = distances(text).filter(wording__in=problems).values_list("wording", "distance")
+    return {wording: 1 - distance for wording, distance in near}
 
 
 def drop_orphans() -> None:

@@ -69,8 +69,9 @@ def renew(entries: Iterable[HistoryEntry]) -> None:
             """UPDATE knowledge_historyposting SET (entry_ids, size) = (
                 SELECT coalesce(array_agg(kept), '{}'), count(*)
                 FROM unnest(entry_ids) kept WHERE kept <> ALL(%(ids)s::bigint[])
-            ) WHERE tenant_id = %(tenant)s
-                AND EXISTS (SELECT FROM unnest(entry_ids) held WHERE held = ANY(%(ids)s::bigint[]))""",
+            ) WHERE tenant_id = %(tenant)s AND EXISTS (
+                SELECT FROM unnest(entry_ids) held WHERE held = ANY(%(ids)s::bigint[])
+            )""",
             {"ids": list(changed), "tenant": current_tenant_id()},
         )
     add(changed.items())

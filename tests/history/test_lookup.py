@@ -1,9 +1,12 @@
 from datetime import date
 from uuid import uuid4
 
+import pytest
+
 from knowledge import history
-from knowledge.history import WorkOrder
-from knowledge.models import HistoryEntry, Machine, WordingVector
+from knowledge.history import WorkOrder, meaning
+from knowledge.models import HistoryEmbedding, HistoryEntry, Machine, WordingVector
+from traceflow.core.jobs.running import perform
 from traceflow.core.tenancy import tenant_scope
 
 DAY = date(2024, 3, 5)
@@ -101,3 +104,40 @@ def test_each_wording_is_embedded_once_in_the_background(press, work):
     work()
 
     assert WordingVector.objects.count() == 2
+
+
+@pytest.mark.parametrize(
+    ("filed", "recorded"),
+    [
+        ("Feed pump is leaking", "feed pump cracked"),
+        ("Trips on low pressure", "trips on high pressure"),
+        ("Door will not open", "door will not close"),
+        ("Stopped with alarm 45", "stopped with alarm 46"),
+        ("Gearbox is noisy", "fan noisy"),
+    ],
+)
+def test_a_near_miss_is_another_fault(press, filed, recorded):
+    remember(recorded)
+
+    assert found(filed, press) == []
+
+
+def test_vectors_of_another_encoder_are_made_again_and_never_compared(press, work):
+    remember("hyd leak")
+    work()
+    WordingVector.objects.update(encoder="retired-model", vector=[1.0, 0.0])
+
+    assert found("hydraulic leak", press) == ["hyd leak"]
+    assert WordingVector.objects.count() == 2
+
+
+def test_embedding_gives_up_the_worker_between_turns(press, work, monkeypatch):
+    monkeypatch.setattr(meaning, "ENTRIES_A_TURN", 2)
+    remember("oil leak", "no power", "belt torn", "fan noisy", "door stuck")
+    job = HistoryEmbedding.objects.get()
+
+    perform(job._meta.label, job.tenant_id, job.pk)
+    after_one_turn = WordingVector.objects.count()
+    work()
+
+    assert (after_one_turn, WordingVector.objects.count()) == (2, 5)
