@@ -26,8 +26,8 @@ def log_odds(premise: str, claim: str) -> float:
     scores = model.predict(
         [(premise, claim)], activation_fn=torch.nn.Identity(), show_progress_bar=False
     )[0]
-    labels = [label.lower() for _, label in sorted(model.config.id2label.items())]
-    entailed = labels.index("entailment")
+    labels = getattr(model.config, "label2id", {})
+    entailed = {name.lower(): index for name, index in labels.items()}["entailment"]
     return float(scores[entailed] - np.logaddexp.reduce(np.delete(scores, entailed)))
 
 
@@ -35,4 +35,5 @@ def log_odds(premise: str, claim: str) -> float:
 def _model(name: str) -> "CrossEncoder":
     from sentence_transformers import CrossEncoder
 
-    return load(CrossEncoder, name, max_length=_MAX_TOKENS)
+    model: CrossEncoder = load(CrossEncoder, name, max_length=_MAX_TOKENS)
+    return model

@@ -6,6 +6,8 @@ from agents.verifier import quantities, vocabulary
 from agents.verifier.clauses import Clause, Code
 from agents.verifier.quantities import Quantity
 
+_Context = frozenset[tuple[str, bool]]  # Words shared with the claim; True if in the same clause.
+
 
 def mistakes(claim: Sequence[Clause], evidence: Sequence[Clause]) -> Iterator[str]:
     known = frozenset[str]().union(*(source.terms for source in evidence))
@@ -55,7 +57,7 @@ def _competes(claimed: Quantity, found: Quantity) -> bool:
 
 def _lacks_unit(claimed: Quantity, same: list[tuple[Quantity, Clause]]) -> bool:
     """A table gives its unit in the header, and often leaves a percentage unmarked."""
-    named = quantities.units_in(" ".join(source.sentence for _, source in same))
+    named = quantities.units_in(" ".join({source.sentence for _, source in same}))
     return claimed.dimension != "ratio" and claimed.unit not in named
 
 
@@ -76,9 +78,8 @@ def _check_code(claimed: Code, clause: Clause, evidence: Sequence[Clause]) -> It
 def _names(source: Clause, code: Code) -> bool:
     """Whether the clause has the code, perhaps with a space in it or as "error 45" for E45."""
     return any(map(code.equals, source.codes)) or any(
-        found.number == code.number and word.lower().startswith(code.letters)
+        found.number == code.number and found.neighbours[0].startswith(code.letters)
         for found in source.quantities
-        for word in source.text[: found.start].split()[-1:]
     )
 
 
@@ -88,21 +89,21 @@ def _check_owner(
     """A value is misplaced when the words around it belong with another value in the evidence."""
     own = vocabulary.terms(value)
 
-    def shared(source: Clause) -> set[tuple[str, bool]]:
-        near = {(term, True) for term in clause.terms & source.terms - own}
-        return near | {
-            (term, False) for term in clause.sentence_terms & source.sentence_terms - own
-        }
+    def shared(source: Clause) -> _Context:
+        near = ((term, True) for term in clause.terms & source.terms - own)
+        far = ((term, False) for term in clause.sentence_terms & source.sentence_terms - own)
+        return frozenset([*near, *far])
 
+    beside = {each.written for each in clause.quantities} | {each.written for each in clause.codes}
+    ours = set(map(shared, owners))
     for written, rival in rivals:
-        if not any(other.written == written for other in (*clause.quantities, *clause.codes)):
-            theirs = shared(rival)
-            if all(_outweighs(theirs, shared(owner)) for owner in owners):
-                yield f"The evidence gives {written} there, not {value}: “{rival.sentence}”"
-                return
+        theirs = shared(rival)
+        if written not in beside and all(_outweighs(theirs, context) for context in ours):
+            yield f"The evidence gives {written} there, not {value}: “{rival.sentence}”"
+            return
 
 
-def _outweighs(theirs: set[tuple[str, bool]], ours: set[tuple[str, bool]]) -> bool:
+def _outweighs(theirs: _Context, ours: _Context) -> bool:
     return theirs > ours or len(theirs - ours) > 2 * len(ours - theirs) + 1
 
 
@@ -111,7 +112,8 @@ def _check_polarity(clause: Clause, evidence: Sequence[Clause]) -> Iterator[str]
     subject = clause.terms - vocabulary.POLES.keys()
     covering = [source for source in evidence if subject and _covers(source, subject, clause)]
     closeness = [_closeness(clause, source) for source in covering]
-    closest = [s for s, c in zip(covering, closeness, strict=True) if c == max(closeness)]
+    best = max(closeness, default=0)
+    closest = [source for source, score in zip(covering, closeness, strict=True) if score == best]
     if closest and all(_reverses(clause, source) for source in closest):
         yield f"The evidence says the opposite: “{closest[0].sentence}”"
 

@@ -6,12 +6,12 @@ An entailment model's opinion and a few plain signals are weighed by a logistic 
 
 import json
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
 from agents.verifier import entailment, vocabulary
+from agents.verifier.closeness import closest
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 THRESHOLD = 0.5
@@ -21,7 +21,7 @@ Signals = Mapping[str, float]
 
 
 def signals(claim: str, sentences: Sequence[str]) -> Signals:
-    premise = " ".join(_closest(claim, sentences))
+    premise = " ".join(closest(claim, sentences, _PREMISE_CHARS))
     claimed = vocabulary.terms(claim)
     missing = claimed - vocabulary.terms(" ".join(sentences))
     return {
@@ -36,22 +36,6 @@ def signals(claim: str, sentences: Sequence[str]) -> Signals:
 def probability(values: Signals, weights: Signals) -> float:
     total = weights["bias"] + sum(weights[name] * value for name, value in values.items())
     return (1 + math.tanh(total / 2)) / 2
-
-
-def _closest(claim: str, sentences: Sequence[str]) -> list[str]:
-    """The sentences that together cover most of the claim, in their own order."""
-    claimed = vocabulary.terms(claim)
-    shared = {index: vocabulary.terms(text) & claimed for index, text in enumerate(sentences)}
-    counts = Counter(term for terms in shared.values() for term in terms)
-    worth = {term: math.log(1 + len(sentences) / count) for term, count in counts.items()}
-    chosen, room = [], _PREMISE_CHARS
-    while shared and room > 0:
-        best = max(shared, key=lambda index: math.fsum(worth[term] for term in shared[index]))
-        for term in shared.pop(best):
-            worth[term] /= 2
-        chosen.append(best)
-        room -= len(sentences[best])
-    return [sentences[index] for index in sorted(chosen)]
 
 
 @cache

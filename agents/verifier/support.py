@@ -2,12 +2,18 @@
 
 from collections.abc import Sequence
 
+from django.conf import settings
+
 from agents.values import Value
 from agents.verdict import Layer
-from agents.verifier import clauses, facts, meaning, sentences
+from agents.verifier import clauses, facts, meaning, quoting, sentences
+from agents.verifier.closeness import closest
+from knowledge.passages.splitting import pieces
 
-MAX_CLAIM_CHARS = 2_000
-MAX_EVIDENCE_CHARS = 200_000
+# Every value in the claim meets every value in the evidence, so both are bounded.
+_MAX_VALUES = 40
+_FACTS_CHARS = 5_000
+_SENTENCE_CHARS = 1_000
 
 
 class Support(Value):
@@ -29,30 +35,42 @@ def check_claim(claim: str, evidence: Sequence[str]) -> Support:
 
 def examine(claim: str, evidence: Sequence[str]) -> Support | meaning.Signals:
     """The answer where the facts settle it; otherwise the signals that are left to weigh."""
-    if reason := _cannot_check(claim, evidence):
+    if reason := _cannot_read(claim, evidence):
         return _refuted(reason)
-    if sentences.is_whole_quote(claim, evidence):
+    if quoting.is_whole_quote(claim, evidence):
         reasons = ("The claim quotes whole sentences of the evidence.",)
         return Support(supported=True, score=1, reasons=reasons, layer=Layer.FACTS)
-    source = [each for text in evidence for each in sentences.split(sentences.under_headers(text))]
-    if sentence := sentences.dropped_condition(claim, source):
+    if len(claim) > settings.MAX_CLAIM_CHARS:
+        return _refuted(f"The claim is over {settings.MAX_CLAIM_CHARS:,} characters: split it.")
+    claimed = clauses.read(sentences.split(claim))
+    if sum(len(clause.quantities) + len(clause.codes) for clause in claimed) > _MAX_VALUES:
+        return _refuted(f"The claim holds over {_MAX_VALUES} numbers and codes: split it.")
+    source = closest(claim, _sentences_of(evidence), _FACTS_CHARS)
+    if sentence := quoting.dropped_condition(claim, source):
         return _refuted(f"The claim leaves out a condition: “{sentence}”")
     given = clauses.read(source)
-    if mistakes := list(facts.mistakes(clauses.read(sentences.split(claim)), given)):
+    if mistakes := list(facts.mistakes(claimed, given)):
         return _refuted(*dict.fromkeys(mistakes))
     return meaning.signals(facts.respelled(claim, given), source)
 
 
-def _cannot_check(claim: str, evidence: Sequence[str]) -> str | None:
+def _cannot_read(claim: str, evidence: Sequence[str]) -> str | None:
     if not any(letter.isalnum() for letter in claim):
         return "The claim is empty."
-    if not any(text.strip() for text in evidence):
+    if not any(letter.isalnum() for text in evidence for letter in text):
         return "There is no evidence."
-    if len(claim) > MAX_CLAIM_CHARS:
-        return f"The claim is longer than {MAX_CLAIM_CHARS:,} characters: split it."
-    if sum(map(len, evidence)) > MAX_EVIDENCE_CHARS:
-        return f"The evidence is longer than {MAX_EVIDENCE_CHARS:,} characters: cite less of it."
+    if sum(map(len, evidence)) > settings.MAX_EVIDENCE_CHARS:
+        return f"The evidence is over {settings.MAX_EVIDENCE_CHARS:,} characters: cite less of it."
     return None
+
+
+def _sentences_of(evidence: Sequence[str]) -> list[str]:
+    return [
+        piece
+        for text in evidence
+        for sentence in sentences.split(sentences.under_headers(text))
+        for piece in pieces(sentence, _SENTENCE_CHARS)
+    ]
 
 
 def _refuted(*reasons: str) -> Support:

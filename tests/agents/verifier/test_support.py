@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.verdict import Layer
-from agents.verifier import check_claim, clauses, facts, quantities, sentences
+from agents.verifier import check_claim, clauses, facts, quantities, quoting, sentences
 from agents.verifier.units import UNITS
 
 PRESS = (
@@ -20,6 +20,7 @@ PRESS = (
         ("Clean the cooler.", "Steps:\n1. Stop the pump.\n2. Clean the cooler."),
         ("Stop the pump. Refit the cover.", "Stop the pump. Clean it. Refit the cover."),
         ("Oil too hot", "Code | Meaning\nE045 | Oil too hot"),
+        ("Refit the lid.", "Never:\n- Open the valve.\nRefit the lid."),
         ("Worn seal", "Cause: Worn seal\nRemedy: Replace it"),
         ("Do not open the valve.", "Do not\nopen the valve."),
     ],
@@ -46,7 +47,7 @@ def test_whole_sentences_pass_without_the_model(settings, claim, evidence):
     ],
 )
 def test_a_fragment_is_no_quote(claim, evidence):
-    assert not sentences.is_whole_quote(claim, [evidence])
+    assert not quoting.is_whole_quote(claim, [evidence])
 
 
 @pytest.mark.parametrize(
@@ -61,6 +62,7 @@ def test_a_fragment_is_no_quote(claim, evidence):
         ("The drain valve must be opened.", "says the opposite"),
         ("Replace the seal.", "leaves out a condition"),
         ("...", "empty"),
+        ("1 bar, " * 41, "over 40 numbers"),
         ("word " * 500, "2,000 characters"),
     ],
 )
@@ -99,6 +101,12 @@ def test_a_table_gives_its_values_their_unit_and_role():
     assert not check_claim("The motor trips at 140 °F.", table).supported
     assert not check_claim("The motor trips at 120 °C.", table).supported
     assert not check_claim("The gearbox trips at 140 °C.", table).supported
+
+
+def test_the_relevant_sentence_is_found_in_long_evidence():
+    padding = [f"Valve {number} is set to {number} bar." for number in range(1, 2000)]
+
+    assert check_claim("The pump supplies 14 MPa.", [" ".join(padding), PRESS]).supported
 
 
 def test_nothing_is_supported_by_no_evidence_or_by_too_much():

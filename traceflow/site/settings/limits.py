@@ -3,8 +3,12 @@
 from traceflow.site.settings.environment import env
 
 APPROVAL_HOURS = env.float("APPROVAL_HOURS", 24)
+MAX_CLAIM_CHARS = env.int("MAX_CLAIM_CHARS", 2_000)  # Unless it is a quote.
+MAX_EVIDENCE_CHARS = env.int("MAX_EVIDENCE_CHARS", 200_000)  # Cited by one claim.
 MAX_DESCRIPTION_CHARS = env.int("MAX_DESCRIPTION_CHARS", 10_000)  # Room for a pasted log.
 MAX_HISTORY_ROWS = env.int("MAX_HISTORY_ROWS", 1_000_000)  # Of one export.
+MAX_EVAL_CASES = env.int("MAX_EVAL_CASES", 20_000)  # In one set.
+MAX_EVAL_FILE_MB = env.int("MAX_EVAL_FILE_MB", 100)  # Its corpus is embedded for each run.
 MAX_INVESTIGATOR_ROUNDS = env.int("MAX_INVESTIGATOR_ROUNDS", 6)
 MAX_JOB_ATTEMPTS = env.int("MAX_JOB_ATTEMPTS", 3)
 MAX_LOGIN_FAILURES = env.int("MAX_LOGIN_FAILURES", 5)
