@@ -25,6 +25,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("sealed_key", models.TextField(blank=True, editable=False)),
                 ("name", models.CharField(max_length=100)),
                 (
                     "base_url",
@@ -36,7 +37,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("model", models.CharField(max_length=200)),
-                ("sealed_key", models.TextField(blank=True, editable=False)),
                 (
                     "tasks",
                     django.contrib.postgres.fields.ArrayField(
@@ -153,6 +153,44 @@ class Migration(migrations.Migration):
                     models.UniqueConstraint(
                         models.F("tenant"), models.F("key"), name="one_cached_reply"
                     )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="MaintenanceSystem",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("sealed_key", models.TextField(blank=True, editable=False)),
+                (
+                    "url",
+                    models.CharField(
+                        help_text="Each work order is posted here as JSON, once a reviewer has approved it.",
+                        max_length=300,
+                        validators=[traceflow.core.outside.validate_outside_url],
+                        verbose_name="address",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "maintenance system",
+                "verbose_name_plural": "maintenance system",
+                "constraints": [
+                    models.UniqueConstraint(models.F("tenant"), name="one_maintenance_system")
                 ],
             },
         ),
