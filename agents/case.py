@@ -67,7 +67,7 @@ class Case:
                 self._finished_before.remove(step)
                 return returns.model_validate(step.result)
         started = time.perf_counter()
-        with self._span(kind, name):
+        with self._span(kind, name) as span_id:
             result = work()
             milliseconds = round((time.perf_counter() - started) * 1000, 1)
             self.emit(EventType.STEP_FINISHED, f"{name} took {milliseconds:g} ms", name=name)
@@ -79,6 +79,7 @@ class Case:
                 arguments=arguments,
                 result=result.model_dump(mode="json", exclude_defaults=True),
                 milliseconds=milliseconds,
+                span_id=span_id,
             )
         )
         return result
@@ -102,11 +103,11 @@ class Case:
             self.journal.write(self.phase, events, step)
 
     @contextmanager
-    def _span(self, kind: StepKind, name: str) -> Iterator[None]:
+    def _span(self, kind: StepKind, name: str) -> Iterator[str]:
         self._spans.append(secrets.token_hex(8))
         self.emit(EventType.STEP_STARTED, name, name=name, kind=kind)
         try:
-            yield
+            yield self._spans[-1]
         except Stop:
             raise
         except Exception as error:

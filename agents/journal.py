@@ -28,6 +28,7 @@ class Step(Value):
     arguments: dict[str, JsonValue]
     result: dict[str, JsonValue]
     milliseconds: float
+    span_id: str = ""
 
 
 class Journal(Protocol):

@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import models, transaction
+from django.db.models.expressions import RawSQL
 
 from agents.events import Event, EventType
 from agents.fault import Fault
@@ -10,6 +11,10 @@ from agents.outcome import Outcome
 from agents.status import Status
 from incidents.models.incidents import Incident
 from traceflow.core.models import Job, Queue, TenantOwned
+
+EVENTS_CHANNEL = "run_events"  # Carries a run's id, and nothing of what happened.
+COUNT_AND_NOTIFY = "SELECT event_count + %s FROM pg_notify(%s, id::text)"
+NUMBER = "SELECT event_count + %s FROM incidents_run WHERE id = %s"
 
 
 class Run(Job):
@@ -52,12 +57,16 @@ class Run(Job):
 
     @transaction.atomic(savepoint=False)
     def log(self, events: Sequence[Event], **fields: Any) -> None:
-        """Appends events. Only the lease's holder can, so their numbers have no gap or repeat."""
-        first = self.event_count + 1
-        self.advance(event_count=self.event_count + len(events), **fields)
+        """Appends events and wakes their streams, in two statements.
+
+        The run's locked row numbers them, so a write that is rolled back leaves no gap.
+        """
+        count = RawSQL(COUNT_AND_NOTIFY, [len(events), EVENTS_CHANNEL])
+        self.advance(event_count=count, **fields)
+        del self.event_count  # Read again when it is next used.
         RunEvent.objects.bulk_create(
-            RunEvent(run=self, seq=seq, **event.model_dump())
-            for seq, event in enumerate(events, first)
+            RunEvent(run=self, seq=RawSQL(NUMBER, [place, self.pk]), **event.model_dump())
+            for place, event in enumerate(events, 1 - len(events))
         )
 
     @transaction.atomic(savepoint=False)
@@ -76,9 +85,17 @@ class RunStep(TenantOwned):
     arguments = models.JSONField()
     result = models.JSONField()
     milliseconds = models.FloatField()
+    span_id = models.CharField(blank=True)
 
     class Meta:
         ordering = ["pk"]
+
+    @property
+    def shown_result(self) -> dict[str, Any]:
+        """Without a model's raw message, which is kept only to be sent back to it."""
+        if reply := self.result.get("reply"):
+            return {**self.result, "reply": {k: v for k, v in reply.items() if k != "message"}}
+        return dict(self.result)
 
     def as_step(self) -> Step:
         return Step.model_validate(self, from_attributes=True)

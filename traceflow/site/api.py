@@ -12,7 +12,9 @@ from django.core.exceptions import (
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI, errors
 
+from evaluation.api import router as evals
 from incidents.api import router as incidents
+from incidents.trace.api import router as trace
 from knowledge.history.api import router as history
 from knowledge.library.api import router as library
 from knowledge.machines.api import router as machines
@@ -25,6 +27,8 @@ from traceflow.site.errors import error_json, forbidden, not_found
 
 api = NinjaAPI(title="TraceFlow", version="1", urls_namespace="api", auth=TokenAuth(Role.VIEWER))
 api.add_router("", incidents)
+api.add_router("/evals", evals, tags=["evals"])
+api.add_router("/runs", trace, tags=["runs"])
 api.add_router("", library)
 api.add_router("", history)
 api.add_router("", machines)

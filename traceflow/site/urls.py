@@ -6,6 +6,7 @@ from traceflow.site.api import api
 
 urlpatterns = [
     path("", include("incidents.urls")),
+    path("runs/", include("incidents.trace.urls")),
     path("", include("traceflow.accounts.urls")),
     path("history/", include("knowledge.history.urls")),
     path("machines/", include("knowledge.machines.urls")),

@@ -1,0 +1,34 @@
+"""What a run stored, read back as the values that the agents made."""
+
+from functools import cached_property
+
+from agents.evidence import Evidence
+from agents.findings import Findings
+from agents.journal import StepKind
+from incidents.models import Run, RunStep
+
+
+class Dossier:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.fault = run.fault
+        self.outcome = run.outcome
+
+    @cached_property
+    def lookups(self) -> list[tuple[RunStep, Findings]]:
+        calls = self.run.steps.filter(kind__in=[StepKind.TOOL, StepKind.MEMORY])
+        return [(step, Findings.model_validate(step.result)) for step in calls]
+
+    @cached_property
+    def evidence(self) -> list[Evidence]:
+        """Each passage or record once, however often it was found; what was cited comes first."""
+        found = [each for _, findings in self.lookups for each in findings.all_evidence()]
+        cited = list(self.outcome.evidence.values()) if self.outcome else []
+        seen = set(map(identity, cited))
+        others = {identity(each): each for each in found if identity(each) not in seen}
+        return [*cited, *others.values()]
+
+
+def identity(evidence: Evidence) -> tuple[object, ...]:
+    """The same for every snapshot of one passage, although each has an id of its own."""
+    return evidence.document_id, evidence.page, evidence.heading, evidence.text

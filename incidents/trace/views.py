@@ -1,0 +1,155 @@
+"""The tabs behind a report, the stream that keeps them live, and the failures page."""
+
+from uuid import UUID
+
+from django.core.exceptions import BadRequest, ValidationError
+from django.core.paginator import Paginator
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_GET
+
+from agents.events import EventType
+from agents.llm import Usage, calls_in
+from incidents.models import Run
+from incidents.reports import Layout
+from incidents.trace import streaming
+from incidents.trace.comparison import compare
+from incidents.trace.context import questions
+from incidents.trace.dossier import Dossier
+from incidents.trace.drawing import Drawing
+from incidents.trace.failures import DAYS_IN, Failures
+from incidents.trace.graph import Relation, graph_of
+from incidents.trace.memory import recalled
+from incidents.trace.retrieval import searches
+from incidents.trace.timeline import Replay, spans_of
+from incidents.views.incident import documents_cited
+from traceflow.accounts.access import requires
+from traceflow.accounts.actors import ActorRequest
+from traceflow.accounts.roles import Role
+
+FAILURES_PER_PAGE = 25
+SECURITY_EVENTS = (
+    EventType.INJECTION_DETECTED,
+    EventType.TOOL_DENIED,
+    EventType.MODEL_REJECTED,
+    EventType.LOOP_DETECTED,
+    EventType.CAP_REACHED,
+    EventType.APPROVAL_REQUESTED,
+    EventType.APPROVAL_GRANTED,
+    EventType.APPROVAL_REFUSED,
+)
+
+
+@require_GET
+@requires(Role.VIEWER)
+def events(request: ActorRequest, run_id: UUID) -> HttpResponseBase:
+    try:
+        return streaming.stream(_find(run_id), streaming.last_seen(request))
+    except ValidationError as error:
+        raise BadRequest from error
+
+
+@require_GET
+@requires(Role.VIEWER)
+def timeline(request: ActorRequest, run_id: UUID, upto: int | None = None) -> HttpResponse:
+    run = _find(run_id)
+    log = list(run.events.all())
+    if upto is None or not log:
+        return _tab(request, run, "timeline", events=log, spans=spans_of(log))
+    replay = Replay(log, upto)
+    upto = replay.event.seq
+    finished = replay.event.type == EventType.STEP_FINISHED
+    step = run.steps.filter(span_id=replay.event.span_id).first() if finished else None
+    shown = {"events": log[:upto], "spans": spans_of(log, upto)}
+    return _tab(request, run, "timeline", replay=replay, step=step, **shown)
+
+
+@require_GET
+@requires(Role.VIEWER)
+def graph(request: ActorRequest, run_id: UUID) -> HttpResponse:
+    run = _find(run_id)
+    if not (layout := Layout.of(run)):
+        return _tab(request, run, "graph")
+    refer = layout.sources.refer
+    return _tab(
+        request,
+        run,
+        "graph",
+        drawing=Drawing(graph_of(Dossier(run))),
+        relations=Relation.choices,
+        arguments=[
+            (each, refer(*each.supporting), refer(*each.contradicting))
+            for each in layout.report.hypotheses
+        ],
+        documents=documents_cited([layout]),
+    )
+
+
+@require_GET
+@requires(Role.VIEWER)
+def retrieval(request: ActorRequest, run_id: UUID) -> HttpResponse:
+    run = _find(run_id)
+    return _tab(request, run, "retrieval", searches=searches(Dossier(run)))
+
+
+@require_GET
+@requires(Role.VIEWER)
+def context(request: ActorRequest, run_id: UUID) -> HttpResponse:
+    run = _find(run_id)
+    return _tab(request, run, "context", questions=questions(run), dossier=Dossier(run))
+
+
+@require_GET
+@requires(Role.VIEWER)
+def memory(request: ActorRequest, run_id: UUID) -> HttpResponse:
+    dossier = Dossier(_find(run_id))
+    episodic, semantic = recalled(dossier, confirmed=False), recalled(dossier, confirmed=True)
+    return _tab(
+        request, dossier.run, "memory", dossier=dossier, episodic=episodic, semantic=semantic
+    )
+
+
+@require_GET
+@requires(Role.VIEWER)
+def usage(request: ActorRequest, run_id: UUID) -> HttpResponse:
+    run = _find(run_id)
+    calls = calls_in(run.events.all())
+    return _tab(request, run, "usage", calls=calls, usage=Usage.of(calls))
+
+
+@require_GET
+@requires(Role.VIEWER)
+def security(request: ActorRequest, run_id: UUID) -> HttpResponse:
+    run = _find(run_id)
+    return _tab(request, run, "security", events=run.events.filter(type__in=SECURITY_EVENTS))
+
+
+@require_GET
+@requires(Role.VIEWER)
+def comparison(request: ActorRequest, run_id: UUID, other_id: UUID | None = None) -> HttpResponse:
+    run = _find(run_id)
+    others = run.incident.runs.exclude(pk=run.pk)
+    other = get_object_or_404(others, pk=other_id) if other_id else others.first()
+    aspects = compare(run, other) if other else []
+    listed = others.defer("outcome_json", "fault_json")
+    return _tab(request, run, "comparison", others=listed, other=other, aspects=aspects)
+
+
+@require_GET
+@requires(Role.ADMIN)
+def failures(request: ActorRequest) -> HttpResponse:
+    period = asked if (asked := request.GET.get("by", "")) in DAYS_IN else "day"
+    found = Failures(period)
+    page = Paginator(found.latest_first, FAILURES_PER_PAGE).get_page(request.GET.get("page"))
+    shown = {"failures": found, "page": page, "period": period, "periods": list(DAYS_IN)}
+    return render(request, "trace/failures.html", shown)
+
+
+def _find(run_id: UUID) -> Run:
+    return get_object_or_404(Run.objects.select_related("incident__machine", "review"), pk=run_id)
+
+
+def _tab(request: ActorRequest, run: Run, tab: str, **shown: object) -> HttpResponse:
+    is_latest = run.pk == run.incident.latest_run_id
+    frame = {"incident": run.incident, "run": run, "is_latest": is_latest, "tab": tab}
+    return render(request, f"trace/{tab}.html", frame | shown)
