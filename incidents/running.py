@@ -1,14 +1,19 @@
 """What a worker does with a run: calls the agents and stores each step as it ends."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 
 from django.db import transaction
+from django_q.exceptions import TimeoutException
 
-from agents import pipeline
+from agents import follow_up, pipeline
 from agents.events import Event, EventType
 from agents.journal import Step
+from agents.outcome import Outcome
 from agents.status import Status
-from incidents.models import Run, RunStep
+from incidents import approving
+from incidents.models import Approval, Run, RunStep
 
 
 class StoredJournal:
@@ -27,8 +32,28 @@ class StoredJournal:
 def execute(run: Run) -> None:
     journal = StoredJournal(run)
     run.log([_opening(run, len(journal.steps))])
-    outcome = pipeline.diagnose(run.fault, run.engine, journal)
-    run.finish(status=outcome.status, outcome_json=outcome.model_dump(mode="json"))
+    outcome = run.outcome or _diagnose(run, journal)  # It has one if it waited for approval.
+    with suppress(approving.Paused):
+        _raise_work_order(run, outcome, journal)
+        run.finish(status=outcome.status, outcome_json=outcome.model_dump(mode="json"))
+
+
+def _diagnose(run: Run, journal: StoredJournal) -> Outcome:
+    try:
+        return pipeline.diagnose(run.fault, run.engine, journal)
+    except TimeoutException:
+        run.log([run.event(EventType.AGENT_TIMED_OUT, f"Time ran out while {run.status}.")])
+        raise
+
+
+def _raise_work_order(run: Run, outcome: Outcome, journal: StoredJournal) -> None:
+    order = follow_up.proposed_work_order(run.fault, outcome)
+    sent = Approval.objects.filter(run__incident=run.incident_id).exclude(receipt="")
+    if order and not sent.exists():
+        run.advance(outcome_json=outcome.model_dump(mode="json"))  # For the reviewer to read.
+        approve = partial(approving.use_approval, run)
+        if receipt := follow_up.raise_work_order(run.fault, order, journal, approve):
+            run.approvals.filter(used_at__isnull=False).update(receipt=receipt)
 
 
 def _opening(run: Run, steps_done: int) -> Event:

@@ -1,6 +1,7 @@
 """Composing the report from whole quoted sentences and counted facts."""
 
 from collections.abc import Iterator
+from datetime import date
 from uuid import UUID
 
 from agents.case import Case
@@ -33,7 +34,7 @@ def write_report(case: Case) -> Report:
     if documented is leader:
         claims += [*_context(leader), *instructions(leader)]
     elif documented:  # A repair from the history is governed by the manual's notices too.
-        claims += _notices(documented.evidence)
+        claims += notices(documented.evidence)
     return Report(
         hypotheses=tuple(_hypothesis(case, cause, len(causes) > 1) for cause in causes),
         claims=tuple(dict.fromkeys([*claims, *_rivals_notices(causes)])),
@@ -59,7 +60,12 @@ def leads_only(case: Case, *why: str) -> Report:
 
 
 def remarks(case: Case) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(line for _, findings in case.findings for line in findings.remarks))
+    """Of each tool's first call: any later one was in a model's words, not the engineer's."""
+    return tuple(
+        dict.fromkeys(
+            line for tool, _ in case.findings for line in case.first_findings(tool).remarks
+        )
+    )
 
 
 def set_aside(case: Case) -> tuple[UUID, ...]:
@@ -77,7 +83,11 @@ def history_claims(case: Case, leader: Finding | None = None) -> Iterator[Claim]
         tally = Tally.of(earlier.records)
         citation = Citation(evidence_id=earlier.id, quote=earlier.text.partition("\n")[0])
         yield Claim(kind=ClaimKind.COUNT, text=tally.sentence(), citations=(citation,), tally=tally)
-    repairs = sorted(clean(history), key=lambda finding: finding is not leader)
+    repairs = sorted(
+        clean(history),
+        key=lambda each: (each is leader, each.evidence.records[0].day or date.min),
+        reverse=True,
+    )
     for repair in repairs[:MAX_PAST_FIXES]:
         fix = repair.evidence.records[0].fix
         if fix and not defeats_a_safeguard(fix):
@@ -90,8 +100,8 @@ def instructions(finding: Finding) -> list[Claim]:
     steps = [(step, passage) for passage in passages for step in parts_of(passage).steps]
     steps = steps[:MAX_STEPS] if finding.evidence.trust is not Trust.EXTERNAL_UNTRUSTED else []
     governed = {passage.id: passage for passage in (finding.evidence, *(p for _, p in steps))}
-    notices = {claim.text: claim for passage in governed.values() for claim in _notices(passage)}
-    return [*notices.values(), *(_quoting(ClaimKind.STEP, *step) for step in steps)]
+    warnings = {claim.text: claim for passage in governed.values() for claim in notices(passage)}
+    return [*warnings.values(), *(_quoting(ClaimKind.STEP, *step) for step in steps)]
 
 
 def _hypothesis(case: Case, cause: Cause, has_rivals: bool) -> Hypothesis:
@@ -106,20 +116,23 @@ def _hypothesis(case: Case, cause: Cause, has_rivals: bool) -> Hypothesis:
 
 
 def _check(cause: Cause) -> Claim | None:
-    evidence = cause.finding.evidence
+    return first_step(cause.finding.evidence, cause.finding.quote)
+
+
+def first_step(evidence: Evidence, cause: str) -> Claim | None:
     if evidence.source is not Source.MANUAL or not evidence.trust.can_prove_a_cause:
         return None
-    steps = [step for step in parts_of(evidence).steps if step not in cause.finding.quote]
+    steps = [step for step in parts_of(evidence).steps if step not in cause]
     return _quoting(ClaimKind.STEP, steps[0], evidence) if steps else None
 
 
 def _rivals_notices(causes: list[Cause]) -> Iterator[Claim]:
     for cause in causes:
         if _check(cause):
-            yield from _notices(cause.finding.evidence)
+            yield from notices(cause.finding.evidence)
 
 
-def _notices(evidence: Evidence) -> list[Claim]:
+def notices(evidence: Evidence) -> list[Claim]:
     return [_quoting(ClaimKind.NOTICE, notice, evidence) for notice in evidence.notices]
 
 

@@ -5,9 +5,9 @@ from django.contrib.postgres.fields import ArrayField
 from django.core.validators import MinValueValidator
 from django.db import models
 
+from agents.models.keyed import Keyed
 from traceflow.core.models import TenantOwned
 from traceflow.core.outside import validate_outside_url
-from traceflow.core.sealing import seal, unseal
 
 NOT_NEGATIVE = [MinValueValidator(0)]
 
@@ -19,7 +19,7 @@ class Task(models.TextChoices):
     JUDGE = "judge", "Judge: grade reports in evals"
 
 
-class Provider(TenantOwned):
+class Provider(Keyed):
     """One model on a server that speaks the OpenAI chat protocol."""
 
     name = models.CharField(max_length=100)
@@ -30,7 +30,6 @@ class Provider(TenantOwned):
         help_text="The part before /chat/completions, on a host that the operator allows.",
     )
     model = models.CharField(max_length=200)
-    sealed_key = models.TextField(blank=True, editable=False)
     tasks = ArrayField(models.CharField(choices=Task))
     position = models.PositiveSmallIntegerField(
         default=1, help_text="The lowest is asked first, and the next when it fails."
@@ -68,17 +67,13 @@ class Provider(TenantOwned):
         return self.name
 
     @property
-    def key(self) -> str:
-        return unseal(self.sealed_key) if self.sealed_key else ""
-
-    @key.setter
-    def key(self, key: str) -> None:
-        self.sealed_key = seal(key) if key else ""
-
-    @property
     def family(self) -> str:
         words = re.findall("[a-z]+", self.model.lower().rpartition("/")[2])
         return self.lineage.lower() or next(iter(words), self.model)
+
+    @property
+    def temperature(self) -> float | None:
+        return None if self.reasoning else 0
 
     @property
     def reply_tokens(self) -> int:

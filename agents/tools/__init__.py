@@ -1,3 +1,3 @@
-from agents.tools.gate import TOOLS, Denied, call
+from agents.tools.gate import TOOLS, Approver, Denied, call, write
 
-__all__ = ["TOOLS", "Denied", "call"]
+__all__ = ["TOOLS", "Approver", "Denied", "call", "write"]

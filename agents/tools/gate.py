@@ -1,17 +1,28 @@
 """The policy gate. Every tool call by every engine passes here, and the default is to refuse."""
 
+from collections.abc import Callable
+
 from pydantic import JsonValue, ValidationError
 
 from agents.case import Case
 from agents.events import EventType
 from agents.findings import Findings
-from agents.tools import history, manuals
+from agents.tools import history, manuals, work_orders
+from agents.tools.timeout import time_limit
 from agents.tools.tool import Access, Tool
+from agents.values import Value
 
 TOOLS = {
     tool.name: tool
-    for tool in (history.MACHINE_HISTORY, manuals.SEARCH_MANUALS, history.SIMILAR_INCIDENTS)
+    for tool in (
+        history.MACHINE_HISTORY,
+        manuals.SEARCH_MANUALS,
+        history.SIMILAR_INCIDENTS,
+        work_orders.CREATE_WORK_ORDER,
+    )
 }
+# Returns if a person has approved this tool with these arguments; else pauses or raises Denied.
+Approver = Callable[[str, dict[str, JsonValue]], None]
 
 
 class Denied(Exception):
@@ -19,7 +30,7 @@ class Denied(Exception):
 
 
 def call(case: Case, name: str, /, **arguments: JsonValue) -> Findings:
-    tool = _permitted(case, name)
+    tool = _permitted(case, name, Access.READ_ONLY)
     try:
         checked = tool.arguments.model_validate(arguments)
     except ValidationError as error:
@@ -27,7 +38,8 @@ def call(case: Case, name: str, /, **arguments: JsonValue) -> Findings:
         raise Denied(f"The arguments of {name} are wrong ({problems}).") from None
 
     def work() -> Findings:
-        findings = tool.run(case.fault, checked)
+        with time_limit(case, name):
+            findings = tool.run(case.fault, checked)
         _report_injections(case, findings)
         return findings
 
@@ -36,9 +48,15 @@ def call(case: Case, name: str, /, **arguments: JsonValue) -> Findings:
     return findings
 
 
-def _permitted(case: Case, name: str) -> Tool:
+def write(case: Case, name: str, arguments: Value, approve: Approver) -> Findings:
+    tool, exactly = _permitted(case, name, Access.WRITE), arguments.model_dump(mode="json")
+    approve(name, exactly)
+    return case.step(tool.kind, name, lambda: tool.run(case.fault, arguments), Findings, exactly)
+
+
+def _permitted(case: Case, name: str, access: Access) -> Tool:
     tool = TOOLS.get(name)
-    if tool and tool.access is Access.READ_ONLY:
+    if tool and tool.access is access:
         return tool
     reason = f"The tool {name[:60]!r} {'may not be called' if tool else 'does not exist'}."
     case.emit(EventType.TOOL_DENIED, reason)

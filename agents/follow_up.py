@@ -1,0 +1,46 @@
+"""What a verified report leads to. Only code proposes a write; an engine never can."""
+
+from contextlib import suppress
+
+from agents import tools
+from agents.case import Case
+from agents.fault import Fault
+from agents.journal import Journal
+from agents.models import MaintenanceSystem
+from agents.outcome import Outcome
+from agents.report import ClaimKind
+from agents.status import Status
+from agents.tools.work_orders import CREATE_WORK_ORDER, WorkOrder
+
+
+def proposed_work_order(fault: Fault, outcome: Outcome) -> WorkOrder | None:
+    if outcome.status is not Status.COMPLETED or not (system := MaintenanceSystem.objects.first()):
+        return None
+    claims = outcome.report.claims
+    return WorkOrder(
+        url=system.url,
+        machine=fault.machine,
+        error_code=fault.error_code,
+        description=fault.description,
+        likely_cause=outcome.report.hypotheses[0].statement,
+        instructions=tuple(
+            claim.text
+            for kind in (ClaimKind.NOTICE, ClaimKind.STEP)
+            for claim in claims
+            if claim.kind is kind
+        ),
+    )
+
+
+def raise_work_order(
+    fault: Fault, order: WorkOrder, journal: Journal, approve: tools.Approver
+) -> str:
+    """Returns the receipt, or nothing if leave was refused. `approve` may pause the run."""
+    case = Case(fault, journal)
+    case.enter(Status.VERIFYING)
+    try:
+        with suppress(tools.Denied):
+            return " ".join(tools.write(case, CREATE_WORK_ORDER.name, order, approve).remarks)
+        return ""
+    finally:
+        case.write()

@@ -1,0 +1,66 @@
+from typing import Any, TypeVar
+
+from django import forms
+from django.core.validators import RegexValidator
+
+from agents.models import MaintenanceSystem, Provider, Task
+from agents.models.keyed import Keyed
+
+Service = TypeVar("Service", bound=Keyed)
+FITS_A_HEADER = RegexValidator(r"^[!-~]+\Z", "A key has no spaces or accented letters.")
+
+
+class KeyedForm(forms.ModelForm[Service]):
+    address_field: str
+
+    api_key = forms.CharField(
+        label="API key",
+        required=False,
+        max_length=4000,
+        validators=[FITS_A_HEADER],
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text="Stored encrypted and never shown again. Leave it empty to keep the stored one.",
+    )
+    forget_key = forms.BooleanField(label="Remove the stored key", required=False)
+
+    def clean(self) -> dict[str, Any]:
+        key = self.cleaned_data.get("api_key", "")
+        if key or self.cleaned_data.get("forget_key"):
+            self.instance.key = key
+        elif self.instance.sealed_key and self.address_field in self.changed_data:
+            # Or whoever may edit this could have the key sent to a server that shows it to them.
+            self.add_error("api_key", "The address has changed: enter the key again, or remove it.")
+        return self.cleaned_data
+
+
+class MaintenanceSystemForm(KeyedForm[MaintenanceSystem]):
+    address_field = "url"
+
+    class Meta:
+        model = MaintenanceSystem
+        fields = ["url", "api_key", "forget_key"]
+
+
+class ProviderForm(KeyedForm[Provider]):
+    address_field = "base_url"
+
+    tasks = forms.MultipleChoiceField(
+        choices=Task, initial=[Task.INVESTIGATE, Task.DIAGNOSE], widget=forms.CheckboxSelectMultiple
+    )
+
+    class Meta:
+        model = Provider
+        fields = [
+            "name",
+            "base_url",
+            "model",
+            "api_key",
+            "forget_key",
+            "tasks",
+            "position",
+            "context_tokens",
+            "reasoning",
+            "lineage",
+            "input_price",
+            "output_price",
+        ]

@@ -1,0 +1,22 @@
+from django.db import models
+
+from agents.models.keyed import Keyed
+from traceflow.core.outside import validate_outside_url
+
+
+class MaintenanceSystem(Keyed):
+    """Where approved work orders go. While a tenant has none, no run waits for approval."""
+
+    url = models.CharField(
+        "address",
+        max_length=300,
+        validators=[validate_outside_url],
+        help_text="Each work order is posted here as JSON, once a reviewer has approved it.",
+    )
+
+    class Meta:
+        verbose_name = verbose_name_plural = "maintenance system"
+        constraints = [models.UniqueConstraint("tenant", name="one_maintenance_system")]
+
+    def __str__(self) -> str:
+        return self.url
