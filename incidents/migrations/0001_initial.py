@@ -463,6 +463,17 @@ class Migration(migrations.Migration):
                 name="incident_idempotency",
             ),
         ),
+        migrations.AddIndex(
+            model_name="runevent",
+            index=models.Index(
+                models.F("tenant"),
+                models.F("at"),
+                condition=models.Q(
+                    ("type__in", ["injection.detected", "tool.denied", "loop.detected"])
+                ),
+                name="security_event",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="runevent",
             constraint=models.UniqueConstraint(
