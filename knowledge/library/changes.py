@@ -10,6 +10,7 @@ from knowledge.models import Document, Progress
 from knowledge.trust import Trust
 from traceflow.accounts.actors import Actor
 from traceflow.accounts.roles import Role
+from traceflow.audit.models import Act, record
 from traceflow.core.errors import Conflict
 from traceflow.core.jobs import submit
 
@@ -17,6 +18,12 @@ from traceflow.core.jobs import submit
 def require_role_for(actor: Actor, trust_level: str, *, instead_of: str) -> None:
     raised = Trust.values.index(trust_level) < Trust.values.index(instead_of)
     actor.require(Role.REVIEWER if raised else Role.ENGINEER)
+
+
+def record_trust(actor: Actor, document: Document, trust_level: str) -> None:
+    if trust_level != document.trust_level:
+        change = f"The trust of {document}, from {document.trust_level} to {trust_level}"
+        record(actor.name, Act.CHANGE, change)
 
 
 def queue_again(document: Document, **fields: Any) -> None:
@@ -54,6 +61,8 @@ def edit(
     require_role_for(actor, held.trust_level, instead_of=Trust.INTERNAL_DOCUMENT)
     Document.objects.filter(pk=held.pk).update(all_categories=not categories, **details)
     scope.set_scope(held, categories, models, machines)
+    record(actor.name, Act.CHANGE, f"The details of {held}")
+    record_trust(actor, held, details["trust_level"])
 
 
 @transaction.atomic
@@ -64,4 +73,5 @@ def delete(actor: Actor, document: Document) -> None:
     # The lock waits for an ingestion's open batch, and its next finds the document gone.
     if held := Document.objects.select_for_update().filter(pk=document.pk).first():
         held.earlier_revisions.update(superseded_by=held.superseded_by_id)
+        record(actor.name, Act.DELETION, f"The document {held}")
         held.delete()

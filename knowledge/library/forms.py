@@ -29,7 +29,7 @@ class FilesField(forms.Field):
 
     widget = FilesInput(attrs={"class": "drop"})
 
-    def to_python(self, value: Any) -> list[UploadedFile]:
+    def to_python(self, value: Any) -> "list[UploadedFile[bytes]]":
         return list(value or [])
 
 

@@ -1,9 +1,8 @@
 """The uploaded files themselves, on disk or in S3."""
 
-import asyncio
 import shutil
 import threading
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -22,7 +21,6 @@ from knowledge.readers.blocks import Page, Reading, Unreadable
 PICTURED = READERS["pdf"] + READERS["photos"]
 PICTURED_SLOWNESS = 6  # Several pages may go through OCR before the first one appears.
 SECONDS_PER_MB = 5  # A format without pages is read whole before its one page appears.
-CHUNK_BYTES = 2**18
 
 _drawing = threading.Semaphore(2)  # Each picture being drawn holds a process.
 
@@ -57,13 +55,6 @@ def picture(document: Document, number: int, quote: str) -> bytes:
     allowance = Allowance(settings.MAX_PAGE_SECONDS, settings.MAX_READER_MB)
     with _drawing, _on_disk(document) as path:
         return b"".join(isolated(allowance, parsing.picture, path, document.name, number, quote))
-
-
-async def chunks(file: "File[bytes]") -> AsyncIterator[bytes]:
-    """Under ASGI, Django would hold a plain iterator's whole content in memory."""
-    with file:
-        while chunk := await asyncio.to_thread(file.read, CHUNK_BYTES):
-            yield chunk
 
 
 @contextmanager

@@ -11,13 +11,14 @@ from django.db import IntegrityError, transaction
 
 from knowledge import readers
 from knowledge.library import originals, revisions, scope
-from knowledge.library.changes import queue_again, require_role_for
+from knowledge.library.changes import queue_again, record_trust, require_role_for
 from knowledge.models import Document, Progress
 from knowledge.models.documents import DocumentKind
 from knowledge.readers.characters import tidy
 from knowledge.trust import Trust
 from traceflow.accounts.actors import Actor
 from traceflow.accounts.roles import Role
+from traceflow.audit.models import Act, record
 from traceflow.core.errors import Conflict
 from traceflow.core.jobs import submit
 
@@ -102,6 +103,11 @@ def _digest(file: "File[bytes]") -> str:
     return digest.hexdigest()
 
 
+def _record(upload: Document) -> None:
+    replacing = f", to replace {upload.will_supersede}" if upload.will_supersede else ""
+    record(upload.uploaded_by, Act.UPLOAD, f"{upload} as {upload.trust_level}{replacing}")
+
+
 def _create(document: Document, file: "File[bytes]", category: str) -> Document:
     originals.store(document, file)
     try:
@@ -111,6 +117,7 @@ def _create(document: Document, file: "File[bytes]", category: str) -> Document:
                 scope.copy_scope(document.will_supersede, document)
             if category:
                 scope.add_categories(document, [category])
+            _record(document)
             submit(document)
     except BaseException:
         document.file.delete(save=False)
@@ -126,12 +133,15 @@ def _merge(actor: Actor, upload: Document, category: str, *, trust_stated: bool)
     document = Document.objects.select_for_update(no_key=True).filter(sha256=upload.sha256).first()
     if document is None:
         raise Conflict("The library changed during the upload. Send the file again.")
+    _record(upload)
     if category:
         scope.add_categories(document, [category])
     if upload.all_categories and not document.names_own_category:
         document.all_categories = True
     if trust_stated and Role.REVIEWER in actor.roles:
-        document.trust_level = min(document.trust_level, upload.trust_level, key=Trust.values.index)
+        higher = min(document.trust_level, upload.trust_level, key=Trust.values.index)
+        record_trust(actor, document, higher)
+        document.trust_level = higher
     if (old := upload.will_supersede) and old != document:
         document.will_supersede = old
         scope.add_categories(document, [each.name for each in old.categories.all()])

@@ -8,7 +8,6 @@ from uuid import UUID
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 
 from knowledge.library import marking, originals, viewer
 from knowledge.library.forms import PlaceForm
@@ -17,6 +16,8 @@ from knowledge.readers.blocks import Unreadable
 from traceflow.accounts.access import requires
 from traceflow.accounts.actors import ActorRequest
 from traceflow.accounts.roles import Role
+from traceflow.audit.models import Act, record
+from traceflow.core import downloads
 
 MOST_MATCHES = 50
 
@@ -95,9 +96,5 @@ def download(request: ActorRequest, document_id: UUID) -> StreamingHttpResponse:
         original = document.file.open()
     except FileNotFoundError as reason:
         raise Http404 from reason
-    headers = {
-        "Content-Type": "application/octet-stream",  # An uploaded web page must never run as ours.
-        "Content-Disposition": content_disposition_header(True, document.name),
-        "Content-Length": document.size,
-    }
-    return StreamingHttpResponse(originals.chunks(original), headers=headers)
+    record(request.actor.name, Act.EXPORT, f"The original of {document}")
+    return downloads.download(original, document.name)  # An uploaded page must never run as ours.

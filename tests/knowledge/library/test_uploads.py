@@ -11,6 +11,7 @@ from knowledge.trust import Trust
 from tests.knowledge.library.samples import MANUAL, OVEN
 from traceflow.accounts.actors import Actor
 from traceflow.accounts.roles import Role
+from traceflow.audit.models import AuditEntry
 from traceflow.core.tenancy import tenant_scope
 
 DECLARED = f"---\nsystem_category: Presses\n---\n{MANUAL}"
@@ -96,6 +97,17 @@ def test_only_a_reviewer_who_says_so_raises_trust_by_uploading_again(upload, eng
     upload(trust_level=Trust.SYSTEM_TRUSTED)
     upload(trust_level=Trust.USER_PROVIDED)
     assert Document.objects.get().trust_level == Trust.SYSTEM_TRUSTED
+
+
+def test_uploads_changes_of_trust_and_deletions_are_audited(upload, actor):
+    upload(trust_level=Trust.USER_PROVIDED)
+    changes.delete(actor, upload(trust_level=Trust.SYSTEM_TRUSTED))
+    assert list(AuditEntry.objects.order_by("pk").values_list("act", "what")) == [
+        ("upload", "press.md as user_provided"),
+        ("upload", "press.md as system_trusted"),
+        ("change", "The trust of press.md, from user_provided to system_trusted"),
+        ("deletion", "The document press.md"),
+    ]
 
 
 def test_an_engineer_cannot_raise_trust_or_change_a_verified_document(upload, engineer):
