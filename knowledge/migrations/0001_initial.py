@@ -859,6 +859,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="historyentry",
+            index=models.Index(models.F("reference"), name="history_by_reference"),
+        ),
+        migrations.AddIndex(
+            model_name="historyentry",
             index=models.Index(
                 models.F("tenant"),
                 models.F("confirmed_at"),
