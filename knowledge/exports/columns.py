@@ -1,7 +1,7 @@
 """Recognising a table's header, and what each of its columns holds."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from knowledge.exports import dates
@@ -30,6 +30,7 @@ _ORDER = "(workorder|wo|order|ticket|job|notification|incident|request|case|task
 _NUMBER = "(id|no|nr|num|number|ref|tag|code)"
 _TEXT = "(description|descr?|text|details?|summary|notes?|comments?|remarks?)"
 _FAULT = "(problem|fault|symptom|issue|complaint|failure|defect|breakdown)s?"
+_CLOSING_NOTES = f"(completion|closing|closure|closeout|technician){_TEXT}"
 _NOT_AN_EVENT = "(?!.*(install|purchas|commission|warrant|manufact|built|acqui|next|last|export))"
 
 # The usual titles, without case or separators. Earlier patterns win.
@@ -52,15 +53,16 @@ _TITLES = {
         f"error|fault|alarm|({_FAULT})?code",
     ],
     "cause": [f"(root|{_FAULT})?(cause|reason){_TEXT}?|diagnosis|ursache"],
-    "fix": [
-        f"(fix|remedy|resolution|solution|repair|(corrective|repair)?actions?){_TEXT}?",
-        "(work|actions?|repairs?)(done|taken|performed|completed|carriedout)|massnahme",
-        f"(completion|closing|closure|closeout|technician){_TEXT}",
-    ],
     "problem": [
         f"(reported)?{_FAULT}({_TEXT}|reported)?|descriptionof(the)?{_FAULT}|whathappened",
         f".*short{_TEXT}|({_ORDER}|work|event|error|alarm)?(description|descr?|summary|title)",
-        f"({_ORDER}|long|free)?({_TEXT}|subject|message|observations?)|beschreibung|kurztext",
+        f"({_ORDER}|long|free)?(text|details?|subject|message|observations?)|beschreibung|kurztext",
+        f"({_ORDER}|long)?{_TEXT}|{_CLOSING_NOTES}",
+    ],
+    "fix": [
+        f"(fix|remedy|resolution|solution|repair|(corrective|repair)?actions?){_TEXT}?",
+        "(work|actions?|repairs?)(done|taken|performed|completed|carriedout)|massnahme",
+        _CLOSING_NOTES,
     ],
     "downtime": [".*(downtime|stoppage|timelost|losttime|(hours|minutes)down).*"],
     # A work order's plain "category" or "type" is that of the work, not of the machine.
@@ -144,34 +146,43 @@ def _assign(
 ) -> dict[str, int]:
     columns = dict(named)
     for field in [field for field in usual if field not in chosen]:
-        candidates = (
-            column
+        candidates = [
+            (rank, -_fullness(field, values), column)
             for rank, pattern in enumerate(usual[field])
             for column, title in enumerate(titles)
             if column not in columns.values()
             and re.fullmatch(pattern, _plain(title))
-            and _check_for(field, rank)(_values(rows, column))
-        )
-        if (column := next(candidates, None)) is not None:
-            columns[field] = column
+            and _fits(field, rank, values := _values(rows, column))
+        ]
+        if candidates:
+            columns[field] = min(candidates)[-1]
     return columns
 
 
-def _check_for(field: str, rank: int) -> Callable[[list[str]], bool]:
+def _fits(field: str, rank: int, values: list[str]) -> bool:
     """Titles such as "Job", "Fault" and "Start" mean what the cells beneath them show."""
     if field == "day" and rank:
-        return _holds_dates
+        return _holds_dates(values)
     if field == "reference" or (field == "error_code" and rank):
-        return _holds_identifiers
-    return lambda values: True
+        return _holds_identifiers(values)
+    return True
+
+
+def _fullness(field: str, values: list[str]) -> int:
+    """Of two columns with equally good titles, the one that says more is taken."""
+    if field == "day":
+        return sum(map(_is_date, values))
+    return sum(map(len, set(values))) if field == "problem" else len(values)
 
 
 def _holds_dates(values: list[str]) -> bool:
-    found = 0
-    for value in values:
-        with suppress(ValueError):
-            found += dates.parse(value) is not None
-    return found * 2 > len(values)
+    return sum(map(_is_date, values)) * 2 > len(values)
+
+
+def _is_date(value: str) -> bool:
+    with suppress(ValueError):
+        return dates.parse(value) is not None
+    return False
 
 
 def _holds_identifiers(values: list[str]) -> bool:

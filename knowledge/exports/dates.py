@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 from knowledge.exports.records import Unsettled
@@ -51,8 +52,13 @@ def parse(text: str) -> Written:
     """None for the stand-ins that systems write for "no date". Raises ValueError on the rest."""
     if len(text) > 80:
         raise ValueError(text)
-    text = unicodedata.normalize("NFKD", text).encode("ascii", "replace").decode().lower()
-    text = _TIME.sub(" ", re.sub(r"(?<=[a-z])\?", "", text)).strip(" ,t'")
+    if not text.isascii():
+        text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+    return _parse_day(_TIME.sub(" ", text.lower()).strip(" ,t'"))
+
+
+@lru_cache(maxsize=20_000)
+def _parse_day(text: str) -> Written:
     if re.fullmatch(r"\d{5}(?:[.,]\d+)?", text):
         return _plausible(EXCEL_EPOCH + timedelta(int(text[:5])))
     if re.fullmatch(r"1\d{9}(?:\d{3}|\.\d+)?", text):

@@ -1,6 +1,7 @@
 """Downtime as exports write it."""
 
 import re
+import unicodedata
 
 MINUTES_IN = {"d": 1440, "h": 60, "m": 1, "s": 1 / 60}
 LONGEST = 10 * 365 * 1440
@@ -8,7 +9,9 @@ LONGEST = 10 * 365 * 1440
 _UNIT_IN_TITLE = re.compile(r"(?:(d)ays?|(h)(?:ours?|rs?)?|(m)in(?:ute)?s?|(s)ec(?:ond)?s?)$")
 _CLOCK = re.compile(r"(?:(\d+) days?, )?(\d+):([0-5]\d)(?::\d\d(?:\.\d+)?)?")
 _AMOUNT = re.compile(r"(\d+(?:[.,]\d+)*|[.,]\d+) ?([dhms]?)[a-z.]*[ ,]*")
-_GROUPING = re.compile(r"(?<=\d)[ '\u202f\u2009’](?=\d{3}\b)")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:(?:,\d{3})+|(?:\.(?!000)\d{3})+)")
+_SCIENTIFIC = re.compile(r"\d+(?:\.\d+)?e[+-]?\d\d?")
+_GROUPING = re.compile(r"(?<=\d)[ '’](?=\d{3}\b)")
 
 
 def unit_of(title: str) -> str:
@@ -19,7 +22,9 @@ def unit_of(title: str) -> str:
 
 def minutes(text: str, unit: str) -> int | None:
     """None where the text is no duration, or a bare number whose column names no unit."""
-    text = _GROUPING.sub("", text.lower())
+    text = _GROUPING.sub("", unicodedata.normalize("NFKC", text).lower())
+    if _SCIENTIFIC.fullmatch(text):
+        text = f"{float(text):.6f}"
     if not 0 < len(text) <= 40:
         return None
     if clock := _CLOCK.fullmatch(text):
@@ -33,14 +38,8 @@ def minutes(text: str, unit: str) -> int | None:
 
 
 def _number(text: str, unit: str) -> float:
-    *whole, last = re.split("[.,]", text)
-    marks = re.findall("[.,]", text)
     # Nobody counts thousandths of a minute, so there 1,200 and 1.200 are both twelve hundred.
-    grouped = len(last) == 3 and (unit in "ms" or len(marks) > 1) and len({*marks}) == 1
-    if (
-        not whole
-        or (grouped and whole[0].strip("0") and last != "000")
-        or (grouped and "," in marks)
-    ):
-        return float("".join([*whole, last]))
-    return float(f"{''.join(whole)}.{last}")
+    if unit in "ms" and _THOUSANDS.fullmatch(text):
+        return float(re.sub("[.,]", "", text))
+    *whole, last = re.split("[.,]", text)
+    return float(f"{''.join(whole)}.{last}" if whole else last)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
-from functools import lru_cache
 from itertools import chain, islice
 
 from knowledge.exports import columns, dates, durations
@@ -18,6 +17,7 @@ MAX_TEXT_CHARS = 32_767  # All that a spreadsheet's cell can hold.
 PROSE = ("problem", "cause", "fix")
 NO_VALUE = {"n/a", "#n/a", "na", "n.a.", "nan", "nat", "nil", "none", "null", "tbd", "tbc"}
 
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
 
 Line = tuple[int, list[str]]
@@ -104,7 +104,8 @@ class Table:
                 written = dates.parse(text) if text and text.lower() != "unknown" else None
                 if isinstance(written, dates.Undecided):
                     undecided[text] = written
-                    places.setdefault(written, f"“{text}” on line {line}")
+                    if written not in places:
+                        places[written] = f"“{text}” on line {line}"
                 else:
                     days[text] = written
         if undecided:
@@ -131,9 +132,8 @@ def _titles(header: Sequence[str]) -> list[str]:
     return list(titles)
 
 
-@lru_cache(maxsize=10_000)
 def _value(cell: str) -> str:
-    if cell.lower() in NO_VALUE or not any(map(str.isalnum, cell)):
+    if cell.lower() in NO_VALUE or not _LETTER_OR_DIGIT.search(cell):
         return ""
     if cell.startswith('="') and cell.endswith('"'):  # How exports keep leading zeros from Excel.
         cell = cell[2:-1]

@@ -1,5 +1,6 @@
 """The index from words and codes to entries."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import lru_cache
@@ -16,10 +17,10 @@ from traceflow.core.tenancy import current_tenant_id
 CODE = "#"  # Marks the key of a fault code.
 ASIDE = "+"  # Marks a term that is found outside the problem, as in its fix.
 
+_DIGIT = re.compile(r"\d")  # Much quicker to look for than a code.
+
 
 class Texts(Protocol):
-    @property
-    def reference(self) -> str: ...
     @property
     def error_code(self) -> str: ...
     @property
@@ -96,17 +97,21 @@ def code_probes(typed: str) -> set[str]:
     return {CODE + key for key in codes.probes(typed)}
 
 
-def _terms(entry: Texts) -> set[str]:
-    asides = (entry.reference, entry.error_code, entry.cause, entry.fix)
-    return {
-        *concepts(entry.problem),
-        *_code_keys(entry.error_code, entry.problem),
-        *(ASIDE + term for text in asides if text for term in concepts(text)),
-    }
+def _terms(entry: Texts) -> frozenset[str]:
+    written = [entry.error_code] if entry.error_code else _mentioned(entry.problem)
+    asides = map(_aside, (entry.error_code, entry.cause, entry.fix))
+    return concepts(entry.problem).union(*asides, *map(_code_keys, written))
+
+
+def _mentioned(problem: str) -> list[str]:
+    return codes.mentioned(problem) if _DIGIT.search(problem) else []
 
 
 @lru_cache(maxsize=20_000)
-def _code_keys(error_code: str, problem: str) -> set[str]:
-    numbered = any(map(str.isdigit, problem))  # Much quicker than looking for codes.
-    written = [error_code] if error_code else codes.mentioned(problem) if numbered else []
-    return {CODE + key for code in written for key in codes.index_keys(code)}
+def _aside(text: str) -> list[str]:
+    return [ASIDE + term for term in concepts(text)]
+
+
+@lru_cache(maxsize=20_000)
+def _code_keys(written: str) -> list[str]:
+    return [CODE + key for key in codes.index_keys(written)]

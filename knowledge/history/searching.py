@@ -35,14 +35,16 @@ def search(
         entries = entries.filter(machine=machine)
     if confirmed:
         entries = entries.filter(confirmed_at__isnull=False)
-    if not query.strip():
+    if not (query := query.strip()):
         return entries.order_by(*NEWEST_FIRST)
     terms = concepts(query)
     anywhere = [place + term for term in terms for place in ("", postings.ASIDE)]
     by_words = [current_tenant_id(), anywhere, postings.ASIDE, len(terms)]
     coded = with_code(query, Scope(list(Machine.objects.values_list("pk", flat=True)), None))
-    found = RawSQL(FOUND, [*by_words, coded, current_tenant_id(), _nearest(query)])
-    literal = Q(pk__in=RawSQL(HOLDING_ALL, by_words)) | Q(pk__in=coded)
+    numbered = entries.filter(reference__in={query, query.upper(), query.lower()})
+    exact = [*coded, *numbered.values_list("pk", flat=True)]
+    found = RawSQL(FOUND, [*by_words, exact, current_tenant_id(), _nearest(query)])
+    literal = Q(pk__in=RawSQL(HOLDING_ALL, by_words)) | Q(pk__in=exact)
     entries = entries.filter(pk__in=found)
     entries = entries.annotate(by_meaning=ExpressionWrapper(~literal, BooleanField()))
     return entries.order_by("by_meaning", *NEWEST_FIRST)

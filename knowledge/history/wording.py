@@ -1,83 +1,91 @@
-"""Reading the shorthand of work orders."""
+"""Reading the shorthand of work orders. An import runs this on every row, hence the caches."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from hashlib import blake2b
 from importlib.resources import files
+from itertools import chain
 
-from knowledge.search.terms import STOP_WORDS, terms, words
+from knowledge.search.terms import terms, words
 
 Phrase = tuple[str, ...]
-LONGEST_PHRASE = 4
+FILLER = "."  # Marks a stop word, which still counts within a phrase such as "u/s".
+
+
+class Phrasebook:
+    """Replaces phrases, the longest first."""
+
+    def __init__(self, pairs: Iterable[tuple[Phrase, Phrase]]) -> None:
+        self.phrases = dict(pairs)
+        self.openings = {phrase[:2] for phrase in self.phrases if len(phrase) > 1}
+        self.longest = max(map(len, self.phrases))
+
+    def rewrite(self, found: Phrase) -> list[str]:
+        rewritten: list[str] = []
+        start = 0
+        while start < len(found):
+            size = self.longest if found[start : start + 2] in self.openings else 1
+            while size > 1 and found[start : start + size] not in self.phrases:
+                size -= 1
+            phrase = found[start : start + size]
+            rewritten += self.phrases.get(phrase, phrase)
+            start += size
+        return rewritten
 
 
 def wording_of(problem: str) -> int:
     """One number for texts that differ only in letter case, spacing and punctuation."""
-    digest = blake2b(" ".join(_words(problem)).encode(), digest_size=8).digest()
+    digest = blake2b(" ".join(_read(problem, _words)).encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
 
 
 @lru_cache(maxsize=20_000)
 def concepts(text: str) -> frozenset[str]:
     """The text's terms, with each synonym given as the usual word."""
-    found = _words(text)
-    return frozenset(
-        term
-        for word in _replaced(found, tuple(map(_stem, found)), _synonyms())
-        if word not in STOP_WORDS
-        for term in [_stem(word)]
-    )
+    return frozenset(term for term in _synonyms().rewrite(_read(text, _stems)) if term[0] != FILLER)
 
 
 def spelled_out(text: str) -> str:
     """The text with its abbreviations in full, as an encoder knows them."""
-    found = _words(text)
-    return " ".join(_replaced(found, found, _abbreviations()))
+    return " ".join(_abbreviations().rewrite(_read(text, _words)))
 
 
-@lru_cache(maxsize=20_000)
-def _words(text: str) -> Phrase:
-    return tuple(words(text))
+def _read(text: str, read_token: Callable[[str], Phrase]) -> Phrase:
+    return tuple(chain.from_iterable(map(read_token, text.split())))
 
 
 @lru_cache(maxsize=100_000)
-def _stem(word: str) -> str:
-    return next(iter(terms(word)), word)
+def _words(token: str) -> Phrase:
+    return tuple(words(token))
 
 
-def _replaced(found: Phrase, keys: Phrase, table: dict[Phrase, Phrase]) -> Iterator[str]:
-    start = 0
-    while start < len(found):
-        for end in range(min(start + LONGEST_PHRASE, len(found)), start, -1):
-            if usual := table.get(keys[start:end]):
-                break
-        yield from usual or [found[start]]
-        start = end
+@lru_cache(maxsize=100_000)
+def _stems(token: str) -> Phrase:
+    return tuple(next(iter(terms(word)), FILLER + word) for word in _words(token))
 
 
-@cache
 def _groups() -> list[list[str]]:
     lines = (files("knowledge.search") / "vocabulary.txt").read_text("utf-8").splitlines()
     return [line.split(", ") for line in lines if line and not line.startswith("#")]
 
 
 @cache
-def _synonyms() -> dict[Phrase, Phrase]:
-    return {
-        tuple(map(_stem, words(phrase))): _words(group[0])
+def _synonyms() -> Phrasebook:
+    return Phrasebook(
+        (_read(phrase, _stems), _read(group[0], _stems))
         for group in reversed(_groups())
         for phrase in group
-    }
+    )
 
 
 @cache
-def _abbreviations() -> dict[Phrase, Phrase]:
-    return {
-        _words(phrase): _words(usual)
+def _abbreviations() -> Phrasebook:
+    return Phrasebook(
+        (_read(phrase, _words), _read(usual, _words))
         for usual, *others in _groups()
         for phrase in others
         if _abbreviates(phrase, usual)
-    }
+    )
 
 
 def _abbreviates(short: str, usual: str) -> bool:

@@ -88,6 +88,7 @@ class HistoryEntry(TenantOwned):
             models.Index("machine", *NEWEST_FIRST, name="history_of_machine"),
             models.Index("tenant", *NEWEST_FIRST, name="history_by_day"),
             models.Index("wording", name="history_by_wording"),
+            models.Index("reference", name="history_by_reference"),
             models.Index(
                 "tenant",
                 "confirmed_at",

@@ -97,6 +97,7 @@ def test_a_doubtful_order_is_asked_for(texts, chosen):
         ("downtime_minutes", "1,200", 1200),
         ("Downtime hrs", "1,5", 90),
         ("Downtime [h]", "1.250", 75),
+        ("Downtime (h)", "1.5E+00", 90),
         ("Downtime", "1:30", 90),
         ("Downtime", "1 h 30 min", 90),
         ("Downtime", "1 day, 2:00:00", 1560),

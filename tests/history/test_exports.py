@@ -118,3 +118,15 @@ def test_too_many_rows_are_refused_with_the_limit(read):
     assert read(CLEAN, max_rows=2).rows == 2
     with pytest.raises(Unreadable, match=r"limit of 1 rows \(MAX_HISTORY_ROWS\)"):
         read(CLEAN, max_rows=1)
+
+
+def test_of_two_likely_columns_the_fuller_is_taken(read):
+    rows = "P1,2021-03-04,2021-03-05,ok,oil leak\n" * 2 + "P2,,2021-03-06,ok,no power\n"
+
+    export = read("Asset,Actual start,Planned start,Notes,Closing notes\n" + rows)
+
+    assert export.layout.columns == {
+        "machine": "Asset",
+        "day": "Planned start",
+        "problem": "Closing notes",
+    }
