@@ -336,7 +336,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("choices", models.JSONField(default=dict)),
-                ("layout", models.JSONField(null=True)),
+                ("layout", models.JSONField(default=dict)),
                 ("previewing", models.BooleanField(default=False)),
                 ("rows", models.PositiveIntegerField(default=0)),
                 ("imported", models.PositiveIntegerField(default=0)),
