@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from agents.evidence import Evidence
+from agents.verifier import is_quoted
 from knowledge.passages.splitting import sentences
 
 _VERBS = (
@@ -37,6 +38,15 @@ class Parts:
 
 
 def parts_of(evidence: Evidence) -> Parts:
+    """Lines of listings and halves of sentences are left out: they make poor claims."""
+    parts = _all_parts(evidence)
+    return Parts(
+        [each for each in parts.explanation if is_quoted(each, evidence)],
+        [each for each in parts.steps if is_quoted(each, evidence)],
+    )
+
+
+def _all_parts(evidence: Evidence) -> Parts:
     title = evidence.heading.rpartition(" > ")[2]
     lines = [line for line in evidence.text.splitlines() if line not in (title, *evidence.notices)]
     if len(lines) == 2 and lines[0].count(" | ") == lines[1].count(" | ") > 0:

@@ -1,3 +1,4 @@
+from django.conf import settings
 from ninja import Router, Schema
 from pydantic import Field
 
@@ -5,14 +6,13 @@ from agents.verifier import Support, check_claim
 from traceflow.accounts.actors import ActorRequest
 from traceflow.core.schemas import Input
 
-MAX_CLAIM_CHARS = 5000
 MAX_TEXTS = 200
 
 router = Router()
 
 
 class ClaimIn(Input):
-    claim: str = Field(min_length=1, max_length=MAX_CLAIM_CHARS)
+    claim: str = Field(min_length=1, max_length=settings.MAX_CLAIM_CHARS)
     evidence: list[str] = Field(max_length=MAX_TEXTS)
 
 

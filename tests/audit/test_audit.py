@@ -42,7 +42,6 @@ def test_an_admins_change_is_recorded(member):
     assert "north-viewer, reviewer" in entry.what
 
 
-@pytest.mark.filterwarnings("ignore:StreamingHttpResponse must consume")
 def test_a_filtered_export_keeps_formulas_as_text_and_is_itself_recorded(member):
     record("fitter", Act.UPLOAD, "=SUM(A1).csv")
     everything = {"action": "export", "select_across": 1, "_selected_action": 0, "index": 0}

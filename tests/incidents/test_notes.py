@@ -14,7 +14,6 @@ def address(actor, manual):
     return diagnose(actor).get_absolute_url()
 
 
-@pytest.mark.filterwarnings("ignore:StreamingHttpResponse must consume")
 def test_a_photo_is_stored_upright_and_without_its_tags(member, address):
     tags, photo = Image.Exif(), io.BytesIO()
     tags[ORIENTATION] = SIDEWAYS

@@ -1,11 +1,10 @@
+import json
 import warnings
 from collections.abc import Awaitable, Callable
 from typing import Any
 
 from django.conf import settings
 from django.core.asgi import get_asgi_application
-
-from traceflow.site.errors import error_json
 
 Receive = Callable[[], Awaitable[Any]]
 Send = Callable[[Any], Awaitable[None]]
@@ -39,4 +38,5 @@ async def _refuse(send: Send) -> None:
     reason = f"The upload is over the limit of {settings.MAX_UPLOAD_MB} MB (MAX_UPLOAD_MB)."
     headers = [(b"content-type", b"application/json")]
     await send({"type": "http.response.start", "status": 413, "headers": headers})
-    await send({"type": "http.response.body", "body": error_json(413, reason).content})
+    body = json.dumps({"message": reason, "errors": []}).encode()
+    await send({"type": "http.response.body", "body": body})

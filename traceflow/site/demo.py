@@ -10,6 +10,8 @@ from django.core.files import File
 from django.utils import timezone
 from pydantic import BaseModel
 
+from evaluation.importing import import_file
+from evaluation.models import EvalSet
 from incidents.filing import file_fault
 from incidents.forms import FaultForm
 from knowledge import history
@@ -29,6 +31,7 @@ class Plant(BaseModel):
     machines: list[dict[str, str]]
     documents: list[dict[str, str]]
     history: str | None
+    cases: str | None = None
     faults: list[dict[str, Any]]
 
 
@@ -61,6 +64,8 @@ def load_knowledge(actor: Actor, plant: Plant) -> None:
     if plant.history and not HistoryEntry.objects.exists():
         with (FOLDER / plant.history).open(encoding="utf-8", newline="") as lines:
             history.add_work_orders([_work_order(row) for row in csv.DictReader(lines)])
+    if plant.cases and not EvalSet.objects.exists():
+        import_file(actor, FOLDER / plant.cases, "Demo faults")
     for document in documents:
         wait_for(document)
 

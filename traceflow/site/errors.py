@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from urllib.parse import unquote
 
+from django.conf import settings
+from django.core.exceptions import TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.template.loader import render_to_string
 
@@ -23,6 +25,9 @@ def error_response(request: HttpRequest, status: int, message: str) -> HttpRespo
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, TooManyFilesSent):
+        limit = f"{settings.DATA_UPLOAD_MAX_NUMBER_FILES} files at a time (MAX_UPLOAD_FILES)"
+        return error_response(request, 413, f"The limit is {limit}. Put them in a ZIP archive.")
     return error_response(request, 400, "The request is malformed, too large or wrongly addressed.")
 
 

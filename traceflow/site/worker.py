@@ -16,6 +16,7 @@ from django.db.models.functions import Now
 from django_q.cluster import Cluster
 from django_q.signals import post_spawn
 
+from knowledge.library.reembedding import queue_stale_documents
 from traceflow.core.jobs.broker import Broker
 from traceflow.core.jobs.sweeper import sweep
 from traceflow.core.models import Queue, Worker
@@ -52,6 +53,7 @@ class WorkerCluster:
     def _start(self) -> Cluster:
         if self.queue == Queue.INGESTION:
             os.nice(INGESTION_NICENESS)
+            queue_stale_documents()
         else:
             warm_up.use_one_thread()
         post_spawn.connect(self._prepare_worker)

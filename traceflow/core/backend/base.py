@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db.backends.postgresql import base
+from psycopg import OperationalError
 from psycopg.pq import TransactionStatus
 
 from traceflow.core.tenancy import active_tenant
@@ -20,6 +21,18 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self.connection.execute("SELECT set_config('traceflow.tenant', %s, false)", [tenant])
             self.announced_tenant = tenant
         return super().create_cursor(name)
+
+    def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        """The pool's own check would wait seconds for each connection that a restart had cut."""
+        connection = super().get_new_connection(conn_params)
+        if self.pool:
+            try:
+                self.pool.check_connection(connection)
+            except OperationalError:
+                self.pool.putconn(connection)
+                self.pool.drain()
+                return super().get_new_connection(conn_params)
+        return connection
 
     def connect(self) -> None:
         self.announced_tenant = None

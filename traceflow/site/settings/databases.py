@@ -23,7 +23,7 @@ def _completed(connection: dict[str, Any], pool_size: int = 0) -> dict[str, Any]
         "ENGINE": "traceflow.core.backend",
         "OPTIONS": options,
         "CONN_MAX_AGE": 0 if pool_size else None,
-        "CONN_HEALTH_CHECKS": True,
+        "CONN_HEALTH_CHECKS": not pool_size,
     }
 
 
