@@ -164,5 +164,5 @@ def _work_order(row: dict[str, str], unit: str, fingerprint: int) -> WorkOrder:
         fix=row.get("fix", ""),
         downtime_minutes=durations.minutes(row["downtime"], unit) if "downtime" in row else None,
         category=row.get("category", ""),
-        fingerprint=fingerprint,
+        fingerprint=0 if row.get("reference") else fingerprint,  # A number says enough.
     )

@@ -12,6 +12,7 @@ from knowledge.history.wording import wording_of
 from knowledge.models import HistoryEntry, Machine
 from traceflow.accounts.actors import Actor
 from traceflow.accounts.roles import Role
+from traceflow.audit.models import Act, record
 
 
 @transaction.atomic(savepoint=False)
@@ -53,12 +54,17 @@ def correct(actor: Actor, entry_id: int, *, cause: str, fix: str) -> None:
     actor.require(Role.ENGINEER)
     entry = HistoryEntry.objects.select_for_update().get(pk=entry_id)
     _rewrite(entry, cause=cause, fix=fix, confirmed_by=actor.name, confirmed_at=timezone.now())
+    record(actor.name, Act.CHANGE, f"Corrected the cause and fix of history entry {entry_id}")
 
 
+@transaction.atomic
 def retire(actor: Actor, entry_id: int, *, retired: bool = True) -> None:
     """A retired entry stays on the history page, and is no longer evidence."""
     actor.require(Role.REVIEWER)
     HistoryEntry.objects.filter(pk=entry_id).update(retired=retired)
+    record(
+        actor.name, Act.CHANGE, f"{'Retired' if retired else 'Restored'} history entry {entry_id}"
+    )
 
 
 def _rewrite(entry: HistoryEntry, **fields: Any) -> None:

@@ -45,12 +45,10 @@ class SearchForm(forms.Form):
         widget=forms.SearchInput({"placeholder": "Symptom, part, code or work order"}),
     )
     machine = MachineField(required=False)
-    confirmed = forms.TypedChoiceField(
+    confirmed = forms.BooleanField(
         label="Show",
-        choices=[("", "Everything"), ("yes", "Confirmed causes")],
-        coerce=bool,
-        empty_value=False,
         required=False,
+        widget=forms.Select(choices=[("", "Everything"), ("yes", "Confirmed causes")]),
     )
 
 

@@ -24,6 +24,7 @@ from knowledge.readers.blocks import Unreadable
 from knowledge.readers.characters import tidy
 from traceflow.accounts.actors import Actor
 from traceflow.accounts.roles import Role
+from traceflow.audit.models import Act, record
 from traceflow.core.errors import Conflict
 from traceflow.core.jobs import submit
 
@@ -52,7 +53,7 @@ def read_again(actor: Actor, job: HistoryImport, choices: Choices, *, previewing
     actor.require(Role.ADMIN)
     waiting = HistoryImport.objects.filter(pk=job.pk, finished_at__isnull=False).exclude(file="")
     fresh = {"status": Progress.QUEUED, "finished_at": None, "attempts": 0, "error": ""}
-    if not waiting.update(choices=asdict(choices), previewing=previewing, **fresh):
+    if not waiting.update(by=actor.name, choices=asdict(choices), previewing=previewing, **fresh):
         raise Conflict(f"{job} is being read, or has been imported already.")
     submit(job)
 
@@ -64,7 +65,7 @@ def run(job: HistoryImport) -> None:
     except Unreadable as refusal:
         job.fail(str(refusal))
         return
-    job.advance(layout=export.layout and asdict(export.layout))
+    job.advance(layout=asdict(export.layout) if export.layout else {})
     if export.question:
         job.fail(export.question)
     elif job.previewing:
@@ -89,6 +90,7 @@ def _store(job: HistoryImport, export: Export) -> None:
     with machine_lists.noting(export) as notes:
         listed = machine_lists.add_machines(export.machines)
         added = add_work_orders(export.orders, job)
+    record(job.by, Act.UPLOAD, f"Imported {job}")
     transaction.on_commit(partial(job.file.storage.delete, str(job.file)))
     job.finish(
         status=Progress.READY,

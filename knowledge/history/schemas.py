@@ -63,7 +63,7 @@ class ImportOut(ImportSummary):
 
     @staticmethod
     def resolve_columns(job: HistoryImport) -> dict[str, str]:
-        columns = job.layout["columns"] if job.layout else {}
+        columns = job.layout.get("columns", {})
         return {OPTIONS[field]: title for field, title in columns.items()}
 
 

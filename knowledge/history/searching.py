@@ -5,7 +5,7 @@ from django.db.models.expressions import RawSQL
 
 from knowledge import codes
 from knowledge.history import meaning, postings
-from knowledge.history.lookup import Scope, with_code
+from knowledge.history.scope import Scope
 from knowledge.history.wording import concepts
 from knowledge.models import HistoryEntry, Machine
 from knowledge.models.history import NEWEST_FIRST
@@ -40,7 +40,7 @@ def search(
     terms = concepts(query)
     anywhere = [place + term for term in terms for place in ("", postings.ASIDE)]
     by_words = [current_tenant_id(), anywhere, postings.ASIDE, len(terms)]
-    coded = with_code(query, Scope(list(Machine.objects.values_list("pk", flat=True)), None))
+    coded = Scope(list(Machine.objects.values_list("pk", flat=True))).ids_with_code(query)
     numbered = entries.filter(reference__in={query, query.upper(), query.lower()})
     exact = [*coded, *numbered.values_list("pk", flat=True)]
     found = RawSQL(FOUND, [*by_words, exact, current_tenant_id(), _nearest(query)])

@@ -1,9 +1,10 @@
 """Taking an import back, without losing what another import or a person also vouches for."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.db import transaction
-from django.db.models import BigIntegerField, F, Func
+from django.db.models import BigIntegerField, F, Func, QuerySet
 
 from knowledge.history import machine_lists, meaning, postings
 from knowledge.history.work_orders import OUTCOME
@@ -11,6 +12,7 @@ from knowledge.machines.registry import hold_records
 from knowledge.models import HistoryEntry, HistoryImport
 from traceflow.accounts.actors import Actor
 from traceflow.accounts.roles import Role
+from traceflow.audit.models import Act, record
 
 
 @transaction.atomic
@@ -29,6 +31,7 @@ def undo(actor: Actor, job: HistoryImport) -> None:
         HistoryImport.objects.bulk_update(others, ["machines", "completed"], batch_size=1)
         postings.drop_orphans()
         meaning.drop_orphans()
+        record(actor.name, Act.DELETION, f"Undid the import of {current}")
     current.delete()
 
 
@@ -59,6 +62,6 @@ def _blank_outcomes(job: HistoryImport, others: Sequence[HistoryImport]) -> None
     postings.renew(entries.filter(pk__in=completed))
 
 
-def _repeated_by(job: HistoryImport) -> object:
+def _repeated_by(job: HistoryImport) -> QuerySet[Any]:
     each = Func(F("repeated_ids"), function="unnest", output_field=BigIntegerField())
     return HistoryImport.objects.filter(pk=job.pk).values_list(each)

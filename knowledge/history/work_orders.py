@@ -80,7 +80,7 @@ def _as_rows(orders: Sequence[WorkOrder]) -> list[Row]:
 
 def _insert(rows: Sequence[Row], source: HistoryImport | None) -> None:
     with connection.cursor() as cursor:
-        cursor.execute(INSERT, [current_tenant_id(), source and source.pk, _as_json(rows)])
+        cursor.execute(INSERT, [current_tenant_id(), source.pk if source else None, _as_json(rows)])
         ids = [entry_id for (entry_id,) in cursor.fetchall()]
     postings.add(zip(ids, rows, strict=True))
 

@@ -5,12 +5,13 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet, UniqueConstraint
+from django.db.models import Exists, OuterRef, QuerySet, UniqueConstraint
 
 from knowledge.machines.registry import hold_records, references
 from knowledge.models import FormerName, Machine
 from traceflow.accounts.actors import Actor
 from traceflow.accounts.roles import Role
+from traceflow.audit.models import Act, record
 from traceflow.core.errors import Conflict
 
 
@@ -35,6 +36,7 @@ def merge(actor: Actor, duplicate: Machine, *, into: Machine) -> Machine:
         setattr(into, detail, getattr(into, detail) or getattr(duplicate, detail))
     into.save()
     FormerName.objects.create(name=duplicate.name, machine=into)
+    record(actor.name, Act.CHANGE, f"Merged the machine {duplicate} into {into}")
     duplicate.delete()
     return into
 
@@ -43,6 +45,6 @@ def _unique_with(rows: QuerySet[Any], field: str) -> Iterator[set[str]]:
     """The other fields of each unique key that includes this one."""
     for constraint in rows.model._meta.constraints:
         if isinstance(constraint, UniqueConstraint) and not constraint.condition:
-            named = (each.name for each in constraint.expressions if isinstance(each, F))
+            named = (getattr(each, "name", "") for each in constraint.expressions)
             if field in (names := {*constraint.fields, *named}):
                 yield names - {field}

@@ -31,7 +31,7 @@ class HistoryImport(Job):
     by = models.CharField()
     status = models.CharField(choices=Progress, default=Progress.QUEUED)
     choices = models.JSONField(default=dict)  # See exports.records for this and the layout.
-    layout = models.JSONField(null=True)
+    layout = models.JSONField(default=dict)
     previewing = models.BooleanField(default=False)  # Read, but not stored until a person agrees.
 
     rows = models.PositiveIntegerField(default=0)

@@ -141,3 +141,14 @@ def test_embedding_gives_up_the_worker_between_turns(press, work, monkeypatch):
     work()
 
     assert (after_one_turn, WordingVector.objects.count()) == (2, 5)
+
+
+def test_the_limit_never_cuts_off_a_confirmed_cause(press):
+    fault = uuid4()
+    history.record_fault(fault, press, date(2020, 1, 1), "E5", "")
+    history.confirm_fault(fault, cause="Loose plug", fix="", by="ada", downtime_minutes=None)
+    remember("first", "second", "third", error_code="E5")
+
+    matches = history.similar("", "E5", press, limit=2)
+
+    assert [match.entry.cause for match in matches] == ["", "Loose plug"]
