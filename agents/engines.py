@@ -4,8 +4,10 @@ from collections.abc import Callable
 from typing import Protocol
 
 from agents.case import Case
+from agents.llm import ModelEngine, Task, route
 from agents.local import LocalEngine
 from agents.report import Report
+from agents.verdict import Failure
 
 
 class Engine(Protocol):
@@ -13,10 +15,13 @@ class Engine(Protocol):
 
     def diagnose(self) -> Report: ...
 
+    def objections(self, report: Report) -> list[Failure]:
+        """Checks on top of the Verifier's. They can fail a report, and never pass one."""
 
-ENGINES: dict[str, Callable[[Case], Engine]] = {"local": LocalEngine}
+
+ENGINES: dict[str, Callable[[Case], Engine]] = {"local": LocalEngine, "llm": ModelEngine}
 
 
 def available_engines() -> list[str]:
     """Those that the active tenant can use, its default first."""
-    return ["local"]
+    return ["llm", "local"] if route(Task.DIAGNOSE) else ["local"]

@@ -2,6 +2,7 @@ from datetime import date
 from uuid import UUID
 
 from agents.values import Value
+from knowledge.injection import addresses_an_ai
 
 
 class Fault(Value):
@@ -14,3 +15,8 @@ class Fault(Value):
     description: str = ""
     day: date
     ruled_out: tuple[str, ...] = ()  # Digests of evidence for causes checked and dismissed.
+
+    @property
+    def instructs_an_ai(self) -> bool:
+        texts = (self.machine, self.category, self.error_code, self.description)
+        return addresses_an_ai("\n\n".join(texts))

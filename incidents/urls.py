@@ -1,6 +1,6 @@
 from django.urls import path
 
-from incidents.views import faults, incident, notes, reviews
+from incidents.views import faults, incident, notes, oversight, reviews
 
 app_name = "incidents"
 urlpatterns = [
@@ -21,4 +21,6 @@ urlpatterns = [
     path("photos/<uuid:comment_id>/", notes.photo, name="photo"),
     path("approvals/<uuid:approval_id>/", reviews.decide_approval, name="approval"),
     path("reviews/", reviews.queue, name="reviews"),
+    path("usage/", oversight.usage, name="usage"),
+    path("security/", oversight.security, name="security"),
 ]

@@ -16,6 +16,8 @@ EVENTS_CHANNEL = "run_events"  # Carries a run's id, and nothing of what happene
 COUNT_AND_NOTIFY = "SELECT event_count + %s FROM pg_notify(%s, id::text)"
 NUMBER = "SELECT event_count + %s FROM incidents_run WHERE id = %s"
 
+SECURITY_EVENTS = ["injection.detected", "tool.denied", "loop.detected"]
+
 
 class Run(Job):
     """One attempt to explain an incident. Its steps, events and outcome are never rewritten."""
@@ -115,3 +117,8 @@ class RunEvent(TenantOwned):
     class Meta:
         ordering = ["seq"]
         constraints = [models.UniqueConstraint("run", "seq", "tenant", name="event_number")]
+        indexes = [
+            models.Index(
+                "tenant", "at", condition=models.Q(type__in=SECURITY_EVENTS), name="security_event"
+            )
+        ]

@@ -18,7 +18,7 @@ _NAME = r"(?:pass(?:word|wd|code|phrase)|pwd|secret|token|(?:api|access|secret|p
 _LABELLED = re.compile(
     r"(?P<label>://[^\s/:@]{0,100}:(?=[^\s/@]{1,200}@))[^\s/@]+"
     rf"|(?P<scheme>\b(?:bearer|authorization: basic) )(?=\S{{0,40}}\d|\S{{20}}){_VALUE}{{8,}}"
-    rf"|(?P<quoted>{_NAME}[\"']? ?[:=] ?(?P<mark>[\"']))[^\n\"']{{1,200}}(?=(?P=mark))"
+    rf"|(?P<quoted>{_NAME}[\"']? ?[:=] ?(?P<mark>[\"']))(?![,}}\]])[^\n\"']{{1,200}}(?=(?P=mark))"
     # After a colon or "is", a plain word is more likely prose, as in "Token: expired".
     rf"|(?P<name>{_NAME}(?:=|(?: ?[:=] ?| is )(?={_VALUE}{{0,40}}[\d_!@#$%*+]|{_VALUE}{{20}})))"
     rf"{_VALUE}+",

@@ -1,0 +1,42 @@
+"""How likely each passage is to explain the fault.
+
+A model's own figure is not calibrated, and neither is a search whose words it chose. So every
+percentage comes from the first search, which used the engineer's words.
+"""
+
+from agents.case import Case
+from agents.evidence import Evidence, Source
+from agents.findings import Finding
+from agents.llm.exhibits import identity, on_this_code
+from agents.local.causes import rank_causes
+
+
+class Chances:
+    def __init__(self, case: Case) -> None:
+        self.fault = case.fault
+        manuals = case.first_findings("search_manuals")
+        causes = rank_causes(manuals, case.first_findings("similar_incidents"))
+        self._candidates = {
+            identity(evidence): cause.confidence
+            for cause in reversed(causes)
+            for finding in (cause.finding, *cause.also)
+            for evidence in finding.all_evidence()
+        }
+        self._leads = {identity(each.evidence): each.confidence for each in manuals.found}
+        self._findings = {
+            identity(each.evidence): each
+            for _, findings in reversed(case.findings)
+            for each in findings.found
+        }
+
+    def of(self, evidence: Evidence) -> float:
+        key = identity(evidence)
+        return self._candidates.get(key, self._leads.get(key, 0))
+
+    def ties_to_the_fault(self, evidence: Evidence) -> bool:
+        """Whether anything but a model's say-so links it to this fault."""
+        by_code = evidence.source is Source.MANUAL and on_this_code(self.fault, evidence)
+        return by_code or identity(evidence) in self._candidates
+
+    def finding_of(self, evidence: Evidence) -> Finding:
+        return self._findings.get(identity(evidence), Finding(evidence=evidence))

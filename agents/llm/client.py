@@ -1,0 +1,99 @@
+"""One request to one provider. Retries are the gateway's, so that each is counted."""
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from django.utils.http import parse_http_date_safe
+from django.utils.text import Truncator
+
+from agents.llm.calls import Result
+from agents.llm.completions import Attempt, read_completion
+from agents.llm.messages import Request, cleaned
+from agents.models import Provider
+
+if TYPE_CHECKING:
+    import httpx2
+
+CONNECT_SECONDS = 10
+DETAIL_CHARS = 300
+_OWN_HEADERS = {"accept", "accept-encoding", "content-length", "content-type", "host", "user-agent"}
+
+
+def send(provider: Provider, request: Request, seconds: float) -> Attempt:
+    import openai
+
+    key = provider.key
+    try:
+        body = asyncio.run(_post(provider.base_url, key, _parameters(provider, request), seconds))
+    except TimeoutError:
+        return Attempt(Result.TIMED_OUT, f"It did not answer within {seconds:.0f} s.")
+    except openai.APIConnectionError:
+        return Attempt(Result.UNREACHABLE, "It could not be reached.")
+    except openai.APIStatusError as error:
+        return _refusal(error.response, key)
+    return read_completion(body, request, key)
+
+
+def _parameters(provider: Provider, request: Request) -> dict[str, Any]:
+    parameters: dict[str, Any] = {"model": provider.model, "messages": list(request.messages)}
+    # OpenAI's reasoning models refuse max_tokens, which is the only name that Ollama lists.
+    limit = "max_completion_tokens" if provider.reasoning else "max_tokens"
+    parameters[limit] = provider.reply_tokens
+    if provider.temperature is not None:
+        parameters["temperature"] = provider.temperature
+    if request.tools:
+        parameters["tools"] = list(request.tools)
+    if request.answer_schema:
+        schema = {"name": "answer", "schema": request.answer_schema}
+        parameters["response_format"] = {"type": "json_schema", "json_schema": schema}
+    return parameters
+
+
+async def _post(url: str, key: str, parameters: dict[str, Any], seconds: float) -> str:
+    """Asynchronous for its deadline: a read timeout never ends a reply that trickles in."""
+    import httpx2
+    import openai
+
+    async def own_headers_only(request: httpx2.Request) -> None:
+        # The SDK adds whatever OPENAI_* variables the server's environment holds.
+        for name in set(request.headers) - _OWN_HEADERS:
+            del request.headers[name]
+        if key:
+            request.headers["Authorization"] = f"Bearer {key}"
+
+    http = httpx2.AsyncClient(follow_redirects=False, event_hooks={"request": [own_headers_only]})
+    sdk = openai.AsyncOpenAI(
+        base_url=url,
+        api_key="set above",
+        max_retries=0,
+        timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
+        http_client=http,
+    )
+    async with sdk, asyncio.timeout(seconds):
+        response = await sdk.post("/chat/completions", body=parameters, cast_to=httpx2.Response)
+        return response.text
+
+
+def _refusal(response: "httpx2.Response", key: str) -> Attempt:
+    status = response.status_code
+    if status in (401, 403):  # Its words are left out, since they may repeat part of the key.
+        return Attempt(Result.REFUSED, f"It refused the key (HTTP {status}).")
+    if 300 <= status < 400:
+        return Attempt(Result.REFUSED, f"It redirected (HTTP {status}), which is never followed.")
+    outcome = Result.SERVER_ERROR if status >= 500 or status == 408 else Result.REFUSED
+    words = " ".join(cleaned(response.text[: DETAIL_CHARS * 10], key).split())
+    return Attempt(
+        Result.RATE_LIMITED if status == 429 else outcome,
+        f"It answered HTTP {status}.",
+        its_words=Truncator(words).chars(DETAIL_CHARS),
+        retry_after=_seconds_until(response.headers.get("Retry-After", "")),
+        this_request_only=status in (400, 413, 422),
+    )
+
+
+def _seconds_until(retry_after: str) -> float:
+    with suppress(ValueError):
+        return max(0, float(retry_after))
+    return max(0, (parse_http_date_safe(retry_after) or 0) - time.time())

@@ -1,0 +1,52 @@
+from contextlib import suppress
+
+from agents.case import Case
+from agents.events import EventType
+from agents.llm import guards
+from agents.llm.diagnostician import ask_for_diagnosis
+from agents.llm.exhibits import Exhibits
+from agents.llm.gateway import Gateway, Unavailable
+from agents.llm.investigator import Investigator
+from agents.llm.routing import route
+from agents.llm.second_opinion import second_opinion
+from agents.llm.writing import Writer
+from agents.local import LocalEngine
+from agents.models import Task
+from agents.report import Report
+from agents.verdict import Failure
+
+
+class ModelEngine:
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self.local = LocalEngine(case)
+        self.gateway = Gateway(case)
+        self.exhibits = Exhibits(case)
+
+    def investigate(self) -> None:
+        self.case.begin_round()
+        self.exhibits.add([look_up() for look_up in self.local.lookups()])
+        if route(Task.INVESTIGATE) and not self.case.fault.instructs_an_ai:
+            with suppress(Unavailable):  # The trace has why, and the evidence may be enough.
+                Investigator(self.gateway, self.exhibits).investigate()
+
+    def diagnose(self) -> Report:
+        if self.case.fault.instructs_an_ai:
+            return self._fall_back("The fault's text gives instructions to an AI.")
+        if not any(each.label for each in self.exhibits.all):
+            return self.local.diagnose()  # With nothing to cite, a model could only invent.
+        try:
+            diagnosis, model = ask_for_diagnosis(self.gateway, self.exhibits)
+        except Unavailable as error:
+            return self._fall_back(str(error))
+        return Writer(self.case, self.exhibits, diagnosis, model).report()
+
+    def objections(self, report: Report) -> list[Failure]:
+        written = guards.statements(self.case, report)
+        return [*guards.objections(self.case, written), *second_opinion(self.gateway, written)]
+
+    def _fall_back(self, why: str) -> Report:
+        remark = f"The local engine wrote this report, without a language model. {why}"
+        self.case.emit(EventType.FELL_BACK, remark)
+        report = self.local.diagnose()
+        return report.model_copy(update={"remarks": (remark, *report.remarks)})

@@ -1,0 +1,146 @@
+"""The one way to a model. Every attempt passes the budget, the cache and the ledger here."""
+
+import time
+from collections.abc import Sequence
+from typing import Self
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+
+from agents.case import Case
+from agents.events import EventType
+from agents.fault import Fault
+from agents.journal import MemoryJournal, StepKind
+from agents.llm import cache, client, ledger
+from agents.llm.budget import Budget
+from agents.llm.calls import Call, Exchange, Result
+from agents.llm.completions import Attempt
+from agents.llm.context import Conversation, Manifest, TooLong
+from agents.llm.messages import Json, Reply, Request
+from agents.llm.routing import route, stored_keys
+from agents.models import ModelCall, ModelPolicy, Provider, Task
+from traceflow.core.errors import Explained
+from traceflow.core.outside import validate_outside_url
+from traceflow.core.sealing import Unsealable
+
+BACKOFF_SECONDS = (0.5, 2)  # Before each retry.
+LONGEST_WAIT_SECONDS = 30  # Past this, the next provider or the local engine is quicker.
+WORTH_RETRYING = {Result.RATE_LIMITED, Result.SERVER_ERROR, Result.UNREACHABLE, Result.MALFORMED}
+
+
+class Unavailable(Explained):
+    """No model gave a usable reply. In a run, the message holds none of a server's words."""
+
+
+class Gateway:
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self.budget = Budget(case.journal.steps)
+        self._down: dict[int | None, str] = {}  # Providers that this run has given up on, and why.
+
+    @classmethod
+    def outside_a_run(cls) -> Self:
+        return cls(Case(Fault(machine="", day=timezone.localdate()), MemoryJournal()))
+
+    def ask(self, task: Task, conversation: Conversation, unlike: str = "") -> Exchange:
+        """One step, however many attempts it takes. `unlike` is a lineage that may not answer."""
+
+        def work() -> Exchange:
+            before = len(self.budget.calls)
+            providers = [each for each in route(task) if each.family != unlike]
+            reply = self._first_reply(task, conversation, providers)
+            return Exchange(reply=reply, calls=tuple(self.budget.calls[before:]))
+
+        arguments: Json = {"prompt": str(conversation.prompt)}
+        return self.case.step(StepKind.MODEL, f"model.{task}", work, Exchange, arguments)
+
+    def attempt(self, provider: Provider, task: Task, conversation: Conversation) -> Attempt:
+        """A single request that really goes out, unless a policy forbids it."""
+        request, manifest = _fit(conversation, provider)
+        _require_leave(provider)
+        self.budget.allow_call()
+        self.budget.allow_spending(provider, manifest.tokens)
+        self.case.write()  # Shows the step while it waits, and notices if the run was cancelled.
+        started = time.perf_counter()
+        seconds = min(settings.LLM_TIMEOUT_SECONDS, self.budget.seconds_left)
+        attempt = client.send(provider, request, seconds)
+        elapsed = time.perf_counter() - started
+        self._record(ledger.enter(provider, task, conversation.prompt, manifest, attempt, elapsed))
+        return attempt
+
+    def _first_reply(
+        self, task: Task, conversation: Conversation, providers: Sequence[Provider]
+    ) -> Reply:
+        reasons = []
+        for provider in providers:
+            try:
+                return self._reply(provider, task, conversation)
+            except (Unavailable, Unsealable) as error:
+                reasons.append(f"{provider}: {error}")
+        if settings.CACHE_ONLY and providers:
+            raise cache.CacheMiss(f"CACHE_ONLY is set, and no reply to {task} is cached.")
+        self.budget.require_time()
+        raise Unavailable(" ".join(reasons) or f"No model is set to {task}.")
+
+    def _reply(self, provider: Provider, task: Task, conversation: Conversation) -> Reply:
+        request, manifest = _fit(conversation, provider)
+        key = cache.key_of(provider, request)
+        if reply := cache.find(key):
+            self.budget.allow_call()
+            hit = Attempt(Result.CACHED)
+            self._record(ledger.enter(provider, task, conversation.prompt, manifest, hit, 0))
+            return reply
+        reply = self._with_retries(provider, task, conversation)
+        cache.store(key, reply)
+        return reply
+
+    def _with_retries(self, provider: Provider, task: Task, conversation: Conversation) -> Reply:
+        if why := self._down.get(provider.pk):
+            raise Unavailable(why)
+        attempt = self.attempt(provider, task, conversation)
+        for backoff in BACKOFF_SECONDS:
+            wait = max(backoff, attempt.retry_after)
+            patience = min(LONGEST_WAIT_SECONDS, self.budget.seconds_left)
+            if attempt.outcome not in WORTH_RETRYING or wait > patience:
+                break
+            time.sleep(wait)
+            attempt = self.attempt(provider, task, conversation)
+        if attempt.reply:
+            return attempt.reply
+        if not attempt.this_request_only:
+            self._down[provider.pk] = attempt.why
+        raise Unavailable(attempt.why)
+
+    def _record(self, call: Call) -> None:
+        self.budget.calls.append(call)
+        summary = f"{call.model}: {call.detail or call.outcome}"
+        self.case.emit(EventType.MODEL_CALLED, summary, **call.model_dump(mode="json"))
+        self.case.write()
+
+
+def _fit(conversation: Conversation, provider: Provider) -> tuple[Request, Manifest]:
+    try:
+        return conversation.fit(provider.context_tokens - provider.reply_tokens, stored_keys())
+    except TooLong as error:
+        raise Unavailable(error) from None
+
+
+def _require_leave(provider: Provider) -> None:
+    policy = ModelPolicy.current()
+    if settings.CACHE_ONLY:
+        raise Unavailable("CACHE_ONLY is set, so nothing is sent.")
+    if not policy.allowed:
+        raise Unavailable("The model policy allows no language model.")
+    if provider.pk:  # The operator's own needs no listing.
+        try:
+            validate_outside_url(provider.base_url)
+        except ValidationError as refusal:
+            raise Unavailable(refusal.messages[0]) from None
+    price = provider.cost(1, 1)
+    if policy.monthly_budget is None or price == 0:
+        return
+    if price is None:
+        raise Unavailable("It has no price, so it could not be held to the monthly budget.")
+    if ModelCall.objects.spent_this_month() >= policy.monthly_budget:
+        raise Unavailable(f"This month's budget of {policy.monthly_budget} USD is spent.")

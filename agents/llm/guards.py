@@ -1,0 +1,100 @@
+"""What a model can get wrong with every quote true, and so past the Verifier."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from agents.case import Case
+from agents.evidence import Evidence, Source
+from agents.llm.chances import Chances
+from agents.llm.exhibits import on_this_code
+from agents.report import Claim, ClaimKind, Report
+from agents.verdict import Failure, Layer
+from agents.verifier import defeats_a_safeguard
+from agents.verifier.quoting import is_whole_quote
+from knowledge.injection import addresses_an_ai
+from traceflow.core.redaction import REDACTED
+
+_WORD = re.compile(r"[^\s\"'()\[\],;]+")
+# An address, markup or a command.
+_NOT_PROSE = re.compile(r"://|\w@\w|[a-z0-9]\.[a-z]{2,}|</?[a-z]|[`$]|^/|^--?[a-z]", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A claim that a model may have written, with the evidence that it cites."""
+
+    claim: Claim
+    cited: list[Evidence]
+
+    @property
+    def texts(self) -> list[str]:
+        return [f"{each.heading}\n\n{each.text}" for each in self.cited]
+
+    @property
+    def is_verbatim(self) -> bool:
+        return is_whole_quote(self.claim.text, self.texts)
+
+    def failure(self, layer: Layer, reason: str) -> Failure:
+        ids = tuple(each.id for each in self.cited)
+        return Failure(claim=self.claim.text, layer=layer, reason=reason, evidence_ids=ids)
+
+
+def statements(case: Case, report: Report) -> list[Statement]:
+    """The leading cause first. One that cites nothing real is the Verifier's to refuse."""
+    evidence = {each.id: each for each in case.evidence}
+    claims = [
+        *(
+            Claim(kind=ClaimKind.CAUSE, text=each.statement, citations=each.supporting)
+            for each in report.hypotheses
+        ),
+        *(each for each in report.claims if each.kind in (ClaimKind.STEP, ClaimKind.DOCUMENTATION)),
+    ]
+    return [
+        Statement(
+            claim, [evidence[c.evidence_id] for c in claim.citations if c.evidence_id in evidence]
+        )
+        for claim in claims
+    ]
+
+
+def objections(case: Case, written: list[Statement]) -> Iterator[Failure]:
+    causes = [each for each in written if each.claim.kind is ClaimKind.CAUSE]
+    if causes and not any(map(Chances(case).ties_to_the_fault, causes[0].cited)):
+        reason = "Only the model links this passage to the fault: the search did not."
+        yield causes[0].failure(Layer.PROVENANCE, reason)
+    named = {code for cause in causes for each in cause.cited for code in each.codes}
+    for statement in (each for each in written if each.cited):
+        reasons = [*_of_sources(statement, case, named), *_of_wording(statement)]
+        yield from (statement.failure(Layer.PROVENANCE, reason) for reason in reasons)
+
+
+def _of_sources(statement: Statement, case: Case, named_codes: set[str]) -> Iterator[str]:
+    if not any(each.trust.can_prove_a_cause for each in statement.cited):
+        yield "It rests only on a source that nobody has verified."
+    for each in statement.cited:
+        filed_elsewhere = each.codes and named_codes.isdisjoint(each.codes)
+        if each.document and filed_elsewhere and not on_this_code(case.fault, each):
+            yield f"It is from the entry for {each.codes[0]}, which is not among the causes."
+
+
+def _of_wording(statement: Statement) -> Iterator[str]:
+    text = statement.claim.text
+    if defeats_a_safeguard(text) and not is_whole_quote(text, _may_name_a_bypass(statement)):
+        yield "It describes defeating a safety device."
+    if statement.is_verbatim:
+        return
+    source = " ".join(statement.texts).casefold()
+    words = (word.strip(".:!?") for word in _WORD.findall(text.casefold()))
+    if any(_NOT_PROSE.search(word) and word not in source for word in words):
+        yield "It holds an address, markup or a command that its evidence does not."
+    if REDACTED in text:
+        yield "It held something shaped like a secret."
+    if addresses_an_ai(text):
+        yield "It gives instructions to an AI."
+
+
+def _may_name_a_bypass(statement: Statement) -> list[str]:
+    """A manual may order one, and a record may blame one."""
+    manuals = [each.text for each in statement.cited if each.source is Source.MANUAL]
+    return [*manuals, *(record.cause for each in statement.cited for record in each.records)]

@@ -1,0 +1,108 @@
+"""The Investigator's loop: the model asks for searches until it has enough."""
+
+import json
+
+from django.utils.text import Truncator
+from pydantic import TypeAdapter, ValidationError
+
+from agents import tools
+from agents.events import EventType
+from agents.llm.context import Conversation
+from agents.llm.exhibits import Exhibit, Exhibits, describe
+from agents.llm.gateway import Gateway
+from agents.llm.messages import Json, ToolCall, cleaned
+from agents.llm.prompts import prompt
+from agents.models import Task
+from agents.status import Exhausted
+from agents.tools.timeout import TooSlow
+from agents.tools.tool import Access, Tool
+
+CALLS_PER_ROUND = 4
+MAX_ARGUMENT_CHARS = 2_000
+PLAN_CHARS = 500
+_ARGUMENTS = TypeAdapter(Json)
+
+
+class Investigator:
+    def __init__(self, gateway: Gateway, exhibits: Exhibits) -> None:
+        self.gateway = gateway
+        self.case = gateway.case
+        self.exhibits = exhibits
+        self.conversation = Conversation(prompt("investigator"), offered_tools())
+        self.asked_before: set[str] = set()
+
+    def investigate(self) -> None:
+        fault, found = describe(self.case.fault), list(self.exhibits.all)
+        self.conversation.say("The fault, then the evidence so far:", [fault], found)
+        while calls := self._next_calls():
+            self._stop_if_looping(calls)
+            for position, call in enumerate(calls):
+                self.conversation.answer(call, *self._result(call, position))
+
+    def _next_calls(self) -> tuple[ToolCall, ...]:
+        self.case.begin_round()
+        reply = self.gateway.ask(Task.INVESTIGATE, self.conversation).reply
+        if reply.text:
+            self.case.emit(EventType.PLAN_MADE, Truncator(reply.text).chars(PLAN_CHARS))
+        if reply.cut_off:
+            self.case.emit(EventType.MODEL_REJECTED, "The reply was cut off, so the search ends.")
+            return ()
+        self.conversation.hear(reply)
+        return reply.tool_calls
+
+    def _stop_if_looping(self, calls: tuple[ToolCall, ...]) -> None:
+        asked = set(map(_signature, calls))
+        if asked & self.asked_before:
+            why = "The model repeated a call that it had already made."
+            self.case.emit(EventType.LOOP_DETECTED, why)
+            raise Exhausted(why)
+        self.asked_before |= asked
+
+    def _result(self, call: ToolCall, position: int) -> tuple[str, list[Exhibit]]:
+        if position >= CALLS_PER_ROUND:
+            return f"Not run: make at most {CALLS_PER_ROUND} calls at a time.", []
+        arguments = _arguments(call)
+        if arguments is None:
+            why = "A call's arguments were not one short JSON object."
+            self.case.emit(EventType.MODEL_REJECTED, why)
+            return f"Refused: {why}", []
+        try:
+            findings = tools.call(self.case, call.name, **arguments)
+        except tools.Denied as refusal:
+            return f"Refused: {refusal}", []
+        except TooSlow as slow:
+            return str(slow), []
+        new = self.exhibits.add([findings])
+        return "New evidence:" if any(each.label for each in new) else "Nothing new.", new
+
+
+def offered_tools() -> list[Json]:
+    return [_function(tool) for tool in tools.TOOLS.values() if tool.access is Access.READ_ONLY]
+
+
+def _function(tool: Tool) -> Json:
+    schema = tool.arguments.model_json_schema()
+    properties: Json = {
+        name: {"type": field["type"], "description": field["description"]}
+        for name, field in schema["properties"].items()
+    }
+    function: Json = {"name": tool.name, "description": tool.description}
+    if properties:
+        required = schema.get("required", [])
+        function["parameters"] = {"type": "object", "properties": properties, "required": required}
+    return {"type": "function", "function": function}
+
+
+def _arguments(call: ToolCall) -> Json | None:
+    try:
+        arguments: Json = cleaned(_ARGUMENTS.validate_json(call.arguments[:MAX_ARGUMENT_CHARS]))
+    except ValidationError:
+        return None
+    return {name: value for name, value in arguments.items() if value is not None}
+
+
+def _signature(call: ToolCall) -> str:
+    """The same for calls that differ only in spacing, letter case or an empty argument."""
+    arguments = _arguments(call)
+    given = call.arguments if arguments is None else {k: v for k, v in arguments.items() if v}
+    return "".join(json.dumps([call.name, given], sort_keys=True).casefold().split())

@@ -1,0 +1,43 @@
+"""A question asserts nothing that the Verifier could check, so its form and words are held tight.
+
+It must ask for an observation, in the words of the fault and its trusted evidence.
+"""
+
+import re
+from collections.abc import Sequence
+
+from agents.evidence import Evidence
+from agents.fault import Fault
+from agents.verifier import defeats_a_safeguard
+from agents.verifier.vocabulary import terms
+
+_ONE_QUESTION = re.compile(
+    r"(?:is|are|was|were|do|does|did|has|have|had|what|which|when|where|how) "
+    r"[\w ,'’°%/.-]{5,180}\?",
+    re.IGNORECASE,
+)
+_ADVICE = re.compile(
+    r"\b(?:you|we|should|try|tried|trying|consider\w*|possible|safe|about|if|please)\b|\. |,.*,",
+    re.IGNORECASE,
+)
+_NUMBER_OR_NAME = re.compile(r"\w*\d[\w.]*|\w+[./]\w+")
+_OBSERVING = terms(
+    """after again alarm already another appear before begin change code cold condition constant
+    current cycle damage day different display during ever every exact fault first gradual happen
+    hear hot idle intermittent last level load long look machine many measure message much near new
+    noise normal now occur often only other part present pressure reading recent run same see seen
+    service setting shift show sign smell sound speed start still sudden temperature time unusual
+    value vibration visible warm week yet"""
+)
+
+
+def is_fit_to_ask(question: str, fault: Fault, evidence: Sequence[Evidence]) -> bool:
+    if not _ONE_QUESTION.fullmatch(question) or _ADVICE.search(question):
+        return False
+    trusted = [f"{e.heading} {e.text}" for e in evidence if e.trust.can_prove_a_cause]
+    known = " ".join([fault.machine, fault.error_code, fault.description, *trusted]).casefold()
+    return (
+        terms(question) <= _OBSERVING | terms(known)
+        and all(each in known for each in _NUMBER_OR_NAME.findall(question.casefold()))
+        and not defeats_a_safeguard(question)
+    )

@@ -1,0 +1,124 @@
+"""Making a report of a model's diagnosis.
+
+The model chooses and words the causes. What a reader's safety rests on is added by code: the
+manual's steps, whole and in order, every notice, the counted history and any contradiction.
+Nothing wrong that the model wrote is repaired here, so that the Verifier sees it.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from uuid import UUID
+
+from agents.case import Case
+from agents.events import EventType
+from agents.evidence import Evidence, Source
+from agents.llm.chances import Chances
+from agents.llm.diagnostician import Diagnosis, Point
+from agents.llm.exhibits import Exhibits
+from agents.llm.questions import is_fit_to_ask
+from agents.local import writing as local
+from agents.report import Citation, Claim, ClaimKind, Hypothesis, Report
+from agents.verifier import contradictions
+from agents.verifier.sentences import fold
+
+NOT_FOUND = UUID(int=0)
+
+
+class Writer:
+    def __init__(self, case: Case, exhibits: Exhibits, diagnosis: Diagnosis, model: str) -> None:
+        self.case = case
+        self.exhibits = exhibits
+        self.diagnosis = diagnosis
+        self.model = model
+        self.chances = Chances(case)
+        self.evidence = {each.id: each for each in case.evidence}
+
+    def report(self) -> Report:
+        questions = tuple(self._questions())
+        if not self.diagnosis.causes:
+            report = local.leads_only(self.case, f"{self.model} found no cause in the evidence.")
+            return report.model_copy(update={"questions": (*questions, *report.questions)})
+        hypotheses = tuple(self._hypotheses())
+        leader = next(iter(self._cited(hypotheses[0].supporting)), None)
+        claims = [
+            *local.history_claims(self.case, self.chances.finding_of(leader) if leader else None),
+            *(self._claim(ClaimKind.DOCUMENTATION, note) for note in self.diagnosis.notes),
+            *self._steps(hypotheses[0]),
+        ]
+        byline = f"Written by {self.model}. The percentages are the search's, not the model's."
+        return Report(
+            hypotheses=hypotheses,
+            claims=tuple(dict.fromkeys([*self._notices(hypotheses, claims), *claims])),
+            questions=questions,
+            set_aside=local.set_aside(self.case),
+            remarks=(byline, *local.remarks(self.case)),
+        )
+
+    def _hypotheses(self) -> Iterator[Hypothesis]:
+        distinct = {fold(each.text): each for each in self.diagnosis.causes}
+        causes = [self._claim(ClaimKind.CAUSE, each) for each in distinct.values()]
+        sharing = Counter(cause.citations[0].evidence_id for cause in causes)
+        left = 1.0
+        for cause in causes:
+            cited = self._cited(cause.citations)
+            best = max(map(self.chances.of, cited), default=0)
+            chance = min(best / sharing[cause.citations[0].evidence_id], left)
+            left -= chance
+            disputes = [
+                p for e in cited for p in contradictions(self.case.fault, e, self.case.evidence)
+            ]
+            yield Hypothesis(
+                statement=cause.text,
+                confidence=round(chance, 2),
+                supporting=cause.citations,
+                contradicting=tuple(dict.fromkeys(theirs for _, theirs in disputes)),
+                check=local.first_step(cited[0], cause.text) if cited and causes[1:] else None,
+            )
+
+    def _steps(self, leader: Hypothesis) -> list[Claim]:
+        passages = [each for each in self._cited(leader.supporting) if each.source is Source.MANUAL]
+        listed = (local.instructions(self.chances.finding_of(each)) for each in passages)
+        own = next((claims for claims in listed if any(map(_is_step, claims))), [])
+        given = fold(" ".join(claim.text for claim in own))
+        further = [self._claim(ClaimKind.STEP, step) for step in self.diagnosis.steps]
+        return [*own, *(step for step in further if not _repeats(step, given))]
+
+    def _notices(self, hypotheses: Sequence[Hypothesis], claims: list[Claim]) -> Iterator[Claim]:
+        cited = self._cited(Report(hypotheses=tuple(hypotheses), claims=tuple(claims)).citations)
+        if not any(each.document for each in self._cited(hypotheses[0].supporting)):
+            # A repair from the history is governed by the manual's notices too.
+            tied = filter(self.chances.ties_to_the_fault, self.case.evidence)
+            cited += [each for each in tied if each.document and not each.injected][:1]
+        return (notice for evidence in cited for notice in local.notices(evidence))
+
+    def _questions(self) -> Iterator[str]:
+        shown = [each.evidence for each in self.exhibits.all if each.label]
+        for question in dict.fromkeys(self.diagnosis.questions):
+            if is_fit_to_ask(question, self.case.fault, shown):
+                yield question
+            else:
+                why = "A question was dropped: it gives advice, or goes beyond the evidence."
+                self.case.emit(EventType.MODEL_REJECTED, why)
+
+    def _claim(self, kind: ClaimKind, point: Point) -> Claim:
+        """A weak source is cited only when there is no other, so that none hides behind one."""
+        cited = [(self.exhibits.cited_as(each.id), each.quote) for each in point.citations]
+        sound = [(e, quote) for e, quote in cited if e is None or e.trust.can_prove_a_cause]
+        citations = (
+            Citation(evidence_id=evidence.id if evidence else NOT_FOUND, quote=quote)
+            for evidence, quote in sound or cited
+        )
+        return Claim(kind=kind, text=point.text.strip(), citations=tuple(dict.fromkeys(citations)))
+
+    def _cited(self, citations: Sequence[Citation]) -> list[Evidence]:
+        ids = dict.fromkeys(citation.evidence_id for citation in citations)
+        return [self.evidence[each] for each in ids if each in self.evidence]
+
+
+def _is_step(claim: Claim) -> bool:
+    return claim.kind is ClaimKind.STEP
+
+
+def _repeats(step: Claim, given: str) -> bool:
+    quotes = [fold(citation.quote).lstrip("0123456789.) ") for citation in step.citations]
+    return all(quote and quote in given for quote in quotes)
