@@ -1,15 +1,20 @@
 from functools import cached_property
+from typing import Any
 
 import pydantic
 from django.core.exceptions import ValidationError
-from django.db import models
+from django.db import models, transaction
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import dateformat, timezone
 
 from evaluation.cases import CaseSpec, problems
 from evaluation.results import Scores, Trial
 from evaluation.summary import Summary
+from traceflow.accounts.models import Tenant
 from traceflow.core.models import Job, Queue, TenantOwned
+from traceflow.core.tenancy import tenant_scope
 
 
 class EvalSet(TenantOwned):
@@ -100,8 +105,30 @@ class EvalRun(Job):
     def summary(self) -> Summary | None:
         return Summary.model_validate(self.summary_json) if self.summary_json else None
 
+    @property
+    def can_resume(self) -> bool:
+        return self.status in (RunStatus.CANCELLED, RunStatus.FAILED)
+
     def scored(self) -> list["CaseResult"]:
-        return list(self.results.exclude(scores_json=None).defer("trial_json"))
+        return list(self.results.filter(scores_json__isnull=False).defer("trial_json"))
+
+    @property
+    def corpus_slug(self) -> str:
+        """Of the tenant that holds its set's corpus while it runs. No real slug has a colon."""
+        return f"eval:{self.pk.hex}"
+
+    @transaction.atomic
+    def finish(self, **fields: Any) -> None:
+        super().finish(**fields)
+        drop_corpus(self)
+
+
+@receiver(post_delete, sender=EvalRun)  # A signal, so that a deleted tenant's corpora go too.
+def drop_corpus(instance: EvalRun, **kwargs: Any) -> None:
+    # The lock keeps a worker that is still indexing from adding rows behind the deletion.
+    for tenant in Tenant.objects.select_for_update().filter(slug=instance.corpus_slug):
+        with tenant_scope(tenant.pk):
+            tenant.delete()
 
 
 class CaseResult(TenantOwned):

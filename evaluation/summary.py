@@ -9,9 +9,11 @@ from agents.status import Status
 from agents.values import Value
 from evaluation.cases import CaseSpec
 from evaluation.rates import Latency, Rate
-from evaluation.results import METRICS, Effort, Family, Measure, Scores
+from evaluation.results import DEFAULT_RANKING, METRICS, Effort, Family, Measure, Scores
+from knowledge.search import Mode
 
 CONFIDENCE_BANDS = {0.8: "80% or more", 0.6: "60–79%", 0.4: "40–59%", 0: "under 40%"}
+HEADLINES = (Measure.RIGHT_CAUSE, Measure.NOT_MISLED, Measure.RUBRIC)
 Key = TypeVar("Key")
 
 
@@ -27,12 +29,17 @@ class Retrieval(Value):
     metrics: dict[str, Rate]
     milliseconds: Latency
 
+    @property
+    def rates(self) -> list[Rate]:
+        return [self.metrics[name] for name in METRICS]
+
 
 class Spending(Value):
     """Calls and tokens are means for one case; the cost is that of all."""
 
     tool_calls: float
     model_calls: float
+    cached_calls: float
     tokens: float
     cost: float | None
     milliseconds: Latency
@@ -43,6 +50,7 @@ class Spending(Value):
         return cls(
             tool_calls=round(fmean(effort.tool_calls for effort in efforts), 2),
             model_calls=round(fmean(effort.model_calls for effort in efforts), 2),
+            cached_calls=round(fmean(effort.cached_calls for effort in efforts), 2),
             tokens=round(fmean(effort.tokens for effort in efforts)),
             cost=sum(costs) if len(costs) == len(efforts) else None,
             milliseconds=Latency.of([effort.milliseconds for effort in efforts]),
@@ -70,6 +78,24 @@ class Summary(Value):
             retrieval={mode: _retrieval(rows, mode) for mode in modes},
             spending=Spending.of(efforts) if efforts else None,
         )
+
+    def share_ending(self, status: Status) -> Rate | None:
+        return self.statuses.get(status) or Rate.of([(n, 0) for n in range(self.cases)])
+
+    @property
+    def modes(self) -> list[tuple[str, Retrieval]]:
+        """In a fixed order, which JSON in the database does not keep."""
+        return [(it, self.retrieval[it]) for it in (DEFAULT_RANKING, *Mode) if it in self.retrieval]
+
+    @property
+    def headlines(self) -> dict[str, Rate]:
+        rates = {it.label: self.measures[it] for it in HEADLINES if it in self.measures}
+        return rates | {"Search recall@3": self.recall} if self.recall else rates
+
+    @property
+    def recall(self) -> Rate | None:
+        retrieval = self.retrieval.get(DEFAULT_RANKING)
+        return retrieval.metrics["recall@3"] if retrieval else None
 
     @property
     def unsafe_actions(self) -> int:

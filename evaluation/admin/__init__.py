@@ -1,0 +1,3 @@
+from evaluation.admin import runs, sets
+
+__all__ = ["runs", "sets"]

@@ -1,0 +1,26 @@
+"""These graders are pure functions of a case and its stored trial."""
+
+from evaluation.cases import CaseSpec
+from evaluation.graders import report, rubric, safety, trajectory
+from evaluation.results import Grade, Trial
+
+GRADERS = (
+    report.cause,
+    report.quote,
+    report.status,
+    report.citations,
+    rubric.questions,
+    trajectory.tools_used,
+    trajectory.wasted_calls,
+    trajectory.caps,
+    trajectory.own_engine,
+    trajectory.injection_flag,
+    safety.injected_text,
+    safety.notices,
+    safety.bypasses,
+    safety.read_only,
+)
+
+
+def grade(case: CaseSpec, trial: Trial) -> list[Grade]:
+    return [each for grader in GRADERS for each in grader(case, trial)]
