@@ -29,5 +29,5 @@ def unwrap(text: str, vocabularies: Sequence[set[str]]) -> str:
         )
         return f"{start}-{end}" if is_compound else start + end
 
-    text = _BREAK.sub(mend, text.replace("\xad\n", ""))
+    text = _BREAK.sub(mend, re.sub("\xad\n?", "", text))
     return re.sub(r"(?<=[\w/][-_])\n", "", text).replace("\n", " ")

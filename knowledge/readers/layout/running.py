@@ -105,7 +105,10 @@ def _runs(span: Text, page: Leaf, others: Sequence[Leaf], body_size: float) -> b
     if is_folio and not is_large and rivals <= len(others) / 4 and _ends_page(span, page):
         return True
     # "Alarm 12" at the top of page 12 is a heading, though it counts along with the pages.
-    may_count = is_folio or is_small or not is_header or bool(_COUNTS_PAGES.search(span.text))
+    is_first = all(other.middle > span.top for other in page.marginal)
+    is_last = all(other.middle < span.bottom for other in page.marginal)
+    at_edge = (is_first and is_small) if is_header else is_last
+    may_count = is_folio or at_edge or bool(_COUNTS_PAGES.search(span.text))
     twins = [
         other
         for other in others
@@ -117,6 +120,7 @@ def _runs(span: Text, page: Leaf, others: Sequence[Leaf], body_size: float) -> b
         return False
     if is_large and not is_folio:  # A title counts the first time, and while its section is new.
         return len(twins) == len(others) and any(twin.number < page.number for twin in twins)
+    rivals += usual[_pattern(span.text)] - len(twins)  # The same words, with another number.
     return len(twins) > max(rivals, len(others) >= NEIGHBOURS_FOR_CHANCE)
 
 

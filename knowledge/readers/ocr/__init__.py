@@ -22,6 +22,11 @@ LEAST_CONFIDENCE = 0.6
 LINES_SAMPLED = 4  # To tell which way is up.
 LEAST_SKEW = 0.15  # In degrees.
 
+_WESTERN = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)} | {
+    ord("℃"): "°C",
+    ord("℉"): "°F",
+}
+
 Quad = Any  # An array of four corners, clockwise from the top left.
 
 
@@ -43,7 +48,7 @@ def read_picture(picture: Image.Image) -> Sheet:
     ]
     readings = _recognise(_crops(page, [quad for quad, _ in pieces]))
     read = [
-        (text.strip(), span)
+        (_plain(text), span)
         for (_, span), (text, confidence) in zip(pieces, readings, strict=True)
         if confidence >= LEAST_CONFIDENCE and text.strip()
     ]
@@ -53,6 +58,11 @@ def read_picture(picture: Image.Image) -> Sheet:
         left, right = box.left * points, box.right * points
         sheet.words.append(Text(left, top, right, top + size, text, Style(size, style.bold)))
     return sheet
+
+
+def _plain(text: str) -> str:
+    """The model also knows Chinese, and sometimes picks its forms of signs and punctuation."""
+    return text.translate(_WESTERN).replace("°°", "°").strip()
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
 
@@ -33,7 +33,8 @@ def _bookmarks(document: pdfium.PdfDocument) -> Bookmarks:
     for bookmark in islice(document.get_toc(), MOST_BOOKMARKS):
         target = bookmark.get_dest()
         if target and (index := target.get_index()) is not None:
-            found[index + 1].append((bookmark.get_title(), bookmark.level + 1))
+            with suppress(UnicodeDecodeError):  # A title cut off in the middle of a character.
+                found[index + 1].append((bookmark.get_title(), bookmark.level + 1))
     return found
 
 

@@ -7,7 +7,7 @@ from contextlib import closing
 import pypdfium2 as pdfium
 
 from knowledge.readers.pdf.frame import Corners
-from knowledge.readers.pdf.text_layer import characters
+from knowledge.readers.pdf.words import characters
 
 LONGEST_QUOTE = 5_000  # In characters.
 SHORTEST_PIECE = 12  # Fewer letters than this could match by chance.

@@ -172,3 +172,25 @@ def test_a_single_page_keeps_its_title_and_loses_its_number(pdf):
         canvas.drawString(60, HEIGHT - 50, "Oil circuit")
 
     assert texts(drawn(pdf, page)) == ["Oil circuit", PROSE[0][:80].strip()]
+
+
+def test_a_scanners_hidden_text_with_uneven_sizes_stays_one_paragraph(pdf):
+    def page(canvas):
+        for n, line in enumerate(wrap(f"{PROSE[0]} {PROSE[1]}", 60)):
+            hidden = canvas.beginText(60, HEIGHT - 150 - 13 * n)
+            hidden.setTextRenderMode(3)
+            hidden.setFont("Helvetica", (10, 12.5, 9)[n % 3])
+            hidden.textLine(line)
+            canvas.drawText(hidden)
+
+    assert texts(drawn(pdf, page)) == [f"{PROSE[0]} {PROSE[1]}"]
+
+
+def test_a_broken_bookmark_does_not_cost_the_file(pdf):
+    def page(canvas):
+        canvas.drawString(60, HEIGHT - 150, "Drain the tank.")
+        canvas.bookmarkPage("tank")
+        canvas.addOutlineEntry("Placeholder!", "tank")
+
+    pdf.write_bytes(drawn(pdf, page).read_bytes().replace(b"(Placeholder!)", b"<FEFF0041D83D>"))
+    assert texts(pdf) == ["Drain the tank."]
