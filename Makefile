@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint install
+.PHONY: run test baseline lint install
 
 run: install
 	$(BIN)/traceflow up
 
 test: install
 	$(BIN)/pytest
+
+baseline: install
+	REWRITE_BASELINE=1 $(BIN)/pytest tests/evaluation/test_gate.py -k demo_cases
 
 lint: install
 	$(BIN)/ruff check

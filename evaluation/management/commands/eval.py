@@ -78,9 +78,8 @@ def _lines(run: EvalRun, summary: Summary) -> Iterator[str]:
     for title, rows in tables.rate_tables(summary).items():
         yield f"\n{title}"
         for label, (rate,) in rows:
-            yield (
-                f"  {label:42}{rate!s:>16}  {rate.interval}" if rate else f"  {label:48}not scored"
-            )
+            figure = f"{rate!s:>16}  {rate.interval}" if rate else f"{'not scored':>16}"
+            yield f"  {label:42}{figure}"
     if summary.modes:
         yield f"\n{'Search':10}" + "".join(f"{it:>11}" for it in (*METRICS, "p50 ms", "p95 ms"))
     for mode, found in summary.modes:
