@@ -1,24 +1,28 @@
 """Layer 2: each number, unit, code and part in a claim is in its evidence, and in the same role."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from agents.verifier import quantities, vocabulary
 from agents.verifier.clauses import Clause, Code
 from agents.verifier.quantities import Quantity
 
+_LETTER = re.compile(r"\b[A-Z](?![a-zA-Z])")
+_LETTERED_PART = re.compile(
+    r"\b([A-Z])[- ]axis\b|\b(?i:axis|phase|port|channel|zone|bank|line|pump|valve) ([A-Z])\b"
+)
 _Context = frozenset[tuple[str, bool]]  # Words shared with the claim; True if in the same clause.
 
 
 def mistakes(claim: Sequence[Clause], evidence: Sequence[Clause]) -> Iterator[str]:
     known = frozenset[str]().union(*(source.terms for source in evidence))
+    letters = {letter for source in evidence for letter in _LETTER.findall(source.text)}
     for clause in claim:
         for quantity in clause.quantities:
             yield from _check_quantity(quantity, clause, evidence)
         for code in clause.codes:
             yield from _check_code(code, clause, evidence)
-        for word in vocabulary.words(clause.text):
-            if word in vocabulary.PARTS and vocabulary.PARTS[word] not in known:
-                yield f"The evidence does not mention the {word}."
+        yield from _check_parts(clause, known, letters)
         yield from _check_polarity(clause, evidence)
 
 
@@ -59,6 +63,15 @@ def _lacks_unit(claimed: Quantity, same: list[tuple[Quantity, Clause]]) -> bool:
     """A table gives its unit in the header, and often leaves a percentage unmarked."""
     named = quantities.units_in(" ".join({source.sentence for _, source in same}))
     return claimed.dimension != "ratio" and claimed.unit not in named
+
+
+def _check_parts(clause: Clause, known: frozenset[str], letters: set[str]) -> Iterator[str]:
+    for word in vocabulary.words(clause.text):
+        if word in vocabulary.PARTS and vocabulary.PARTS[word] not in known:
+            yield f"The evidence does not mention the {word}."
+    for part in _LETTERED_PART.finditer(clause.text):
+        if (part[1] or part[2]) not in letters:
+            yield f"The evidence does not mention {part[0]}."
 
 
 def _check_code(claimed: Code, clause: Clause, evidence: Sequence[Clause]) -> Iterator[str]:

@@ -6,6 +6,7 @@ An entailment model's opinion and a few plain signals are weighed by a logistic 
 
 import json
 import math
+import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -16,20 +17,28 @@ from agents.verifier.closeness import closest
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 THRESHOLD = 0.5
 _PREMISE_CHARS = 900
+_NEAR_COPY = 0.6
+_NAME = re.compile(r"(?<=[^.] )[A-Z][a-z]+")
 
 Signals = Mapping[str, float]
 
 
 def signals(claim: str, sentences: Sequence[str]) -> Signals:
-    premise = " ".join(closest(claim, sentences, _PREMISE_CHARS))
     claimed = vocabulary.terms(claim)
     missing = claimed - vocabulary.terms(" ".join(sentences))
+    names = vocabulary.terms(" ".join(_NAME.findall(claim)))
+    premise = closest(claim, sentences, _PREMISE_CHARS)
+    nearest = max(premise, key=lambda sentence: len(vocabulary.terms(sentence) & claimed))
+    negates = vocabulary.negations(claim) and not vocabulary.negations(nearest)
+    entailed = entailment.log_odds(" ".join(premise), claim)
+    # The model doubts many true summaries, but seldom a true claim that stays near one sentence.
+    near_copy = len(vocabulary.terms(nearest) & claimed) >= _NEAR_COPY * len(claimed)
     return {
-        "entailment": entailment.log_odds(premise, claim),
+        "entailment": entailed,
+        "a near copy is doubted": float(near_copy and entailed < 0),
         "share of words missing": len(missing) / max(len(claimed), 1),
-        "negation of its own": float(
-            vocabulary.negations(claim) > 0 == vocabulary.negations(premise)
-        ),
+        "a name is missing": float(bool(names & missing)),
+        "a negation is added": float(bool(negates)),
     }
 
 

@@ -9,6 +9,7 @@ from agents.report import Citation, Claim, ClaimKind, Report, Tally
 from agents.verdict import Failure, Layer, Verdict
 from agents.verifier import scope
 from agents.verifier.limits import contradictions
+from agents.verifier.quoting import is_whole_quote
 from agents.verifier.safeguards import defeats_a_safeguard
 from agents.verifier.sentences import fold
 from agents.verifier.support import check_claim
@@ -20,6 +21,11 @@ Objection = tuple[Layer, str]
 
 def verify(fault: Fault, report: Report, evidence: Sequence[Evidence]) -> Verdict:
     return _Verification(fault, report, evidence).verdict()
+
+
+def is_quoted(text: str, evidence: Evidence) -> bool:
+    """Whether a claim with this text would pass as a quote, with no model to read it."""
+    return is_whole_quote(text, _texts(evidence))
 
 
 class _Verification:

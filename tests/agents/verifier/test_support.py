@@ -61,6 +61,7 @@ def test_a_fragment_is_no_quote(claim, evidence):
         ("Alarm E045 trips when the oil is below 85 °C.", "says the opposite"),
         ("The drain valve must be opened.", "says the opposite"),
         ("Replace the seal.", "leaves out a condition"),
+        ("Pump B delivers 140 bar.", "does not mention Pump B"),
         ("...", "empty"),
         ("1 bar, " * 41, "over 40 numbers"),
         ("word " * 500, "2,000 characters"),

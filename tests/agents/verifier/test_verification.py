@@ -7,7 +7,7 @@ from agents.evidence import Evidence, Record, Source
 from agents.fault import Fault
 from agents.report import Citation, Claim, ClaimKind, Hypothesis, Report, Tally
 from agents.verdict import Layer
-from agents.verifier import verify
+from agents.verifier import is_quoted, verify
 from knowledge.trust import Trust
 
 FAULT = Fault(
@@ -78,6 +78,12 @@ def test_a_true_report_passes_without_the_model(settings):
     assert verdict.failures == ()
     assert verdict.claims_checked == 5
     assert not verdict.injection_detected
+
+
+def test_a_writer_can_ask_whether_its_text_is_a_quote():
+    assert is_quoted("E045 Oil too hot", MANUAL)
+    assert is_quoted(DANGER, MANUAL)
+    assert not is_quoted("the cooler is clogged.", MANUAL)
 
 
 def test_a_true_paraphrase_passes():
