@@ -839,6 +839,7 @@ class Migration(migrations.Migration):
             model_name="historyentry",
             index=models.Index(
                 models.F("machine"),
+                models.F("tenant"),
                 models.OrderBy(models.F("day"), descending=True, nulls_last=True),
                 models.OrderBy(models.F("id"), descending=True),
                 name="history_of_machine",
@@ -855,11 +856,13 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="historyentry",
-            index=models.Index(models.F("wording"), name="history_by_wording"),
+            index=models.Index(models.F("wording"), models.F("tenant"), name="history_by_wording"),
         ),
         migrations.AddIndex(
             model_name="historyentry",
-            index=models.Index(models.F("reference"), name="history_by_reference"),
+            index=models.Index(
+                models.F("reference"), models.F("tenant"), name="history_by_reference"
+            ),
         ),
         migrations.AddIndex(
             model_name="historyentry",
