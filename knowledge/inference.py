@@ -1,6 +1,8 @@
 """Loading local models: from disk, once per process, in the fastest precision the CPU has."""
 
+import threading
 from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.core.exceptions import ImproperlyConfigured
@@ -10,14 +12,27 @@ if TYPE_CHECKING:
 
 Model = TypeVar("Model")
 
+# Loading sets torch's default precision for the whole process, so two loads must never overlap.
+_loading = threading.Lock()
+
 
 def load(kind: Callable[..., Model], name: str, **options: Any) -> Model:
     """Loads a sentence-transformers model, contacting the hub only if it is not on disk."""
+    with _loading:
+        model: Model = _load_once(kind, name, **options)
+    return model
+
+
+@cache
+def _load_once(kind: Callable[..., Any], name: str, **options: Any) -> Any:
+    from transformers.utils import logging
+
     options |= {"device": "cpu", "model_kwargs": {"dtype": _precision()}}
+    logging.disable_progress_bar()
     try:
         return kind(name, local_files_only=True, **options)
     except OSError:
-        pass
+        logging.enable_progress_bar()  # A download takes long enough to need one.
     try:
         return kind(name, **options)
     except OSError as error:

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
 
 from knowledge import codes
+from knowledge.passages.draft import Draft
+from knowledge.passages.referrals import follow_referrals
 from knowledge.passages.sections import ABOUT_FAULTS, Section, sections
 from knowledge.passages.splitting import pack, pieces
 from knowledge.readers.blocks import Block, Kind, Page
@@ -14,18 +16,7 @@ from knowledge.readers.blocks import Block, Kind, Page
 MAX_CHARS = 1990
 MAX_NOTICES = 8
 MIN_ENTRY_CHARS = 80
-
-
-@dataclass(frozen=True, slots=True)
-class Draft:
-    """A passage before it is stored."""
-
-    page: int
-    section: int
-    heading: str
-    text: str
-    codes: tuple[str, ...]
-    notices: tuple[str, ...]
+REFERRAL_REACH = 1000  # Passages held in memory at once.
 
 
 @dataclass(slots=True)
@@ -38,6 +29,12 @@ class _Unit:
 
 
 def cut(pages: Iterable[Page]) -> Iterator[Draft]:
+    drafts = _drafts(pages)
+    while near := list(islice(drafts, REFERRAL_REACH)):
+        yield from follow_referrals(near)
+
+
+def _drafts(pages: Iterable[Page]) -> Iterator[Draft]:
     for section in sections(pages):
         heading = " > ".join(section.path)
         title = section.path[-1:]

@@ -48,7 +48,7 @@ class Candidate:
     windows: list[NDArray[np.void]]  # Each an array of `encoder.TOKEN`.
 
 
-def gather(query: Query, question: Question, count: int) -> tuple[list[Candidate], Postings]:
+def gather(query: Query, question: Question, count: int = 0) -> tuple[list[Candidate], Postings]:
     """At least `count` passages where the scope has them, and the postings of the question."""
     scope = Document.objects.searchable()
     if query.documents is not None:

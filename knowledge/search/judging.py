@@ -1,4 +1,8 @@
-"""From signals to an order, a calibrated confidence, and whether to answer at all."""
+"""From signals to an order, a calibrated confidence, and whether to answer at all.
+
+Three small linear models: one ranks the candidates, one says whether the manuals cover the fault
+at all, and one whether, given that they do, a candidate is the passage that explains it.
+"""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -13,8 +17,12 @@ from knowledge.search.signals import Column, Signals
 from knowledge.search.terms import terms
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+LEAST_COVERED = 0.6
+SOURCE_ERROR = 0.03  # Assumed: how often a document is wrong, so one alone is never certain.
 LIKE_WORDS = 0.6  # The share of their terms that two passages saying the same have in common.
 LEADERS = 12  # Only these hold enough probability to be worth comparing with each other.
+RULED_OUT = -30.0  # Added to the score of another code's passage, which stays as a last lead.
+CODE_SIGNALS = ("related_code", "mentions_code", "code_words", "code_phrase")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,48 +30,64 @@ class Weights:
     """Fitted by `traceflow fit_ranking`."""
 
     ranking: dict[str, float]
-    confidence: dict[str, float]
+    covered: dict[str, float]
+    right: dict[str, float]
+    quote: dict[str, float]
     least_confidence: float
 
 
 @cache
 def fitted() -> Weights:
-    return Weights(**json.loads(WEIGHTS_FILE.read_text(encoding="utf-8")))
+    return Weights(**json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))["weights"])
 
 
 @dataclass(frozen=True, slots=True)
-class Judgement:
+class Ranking:
     scores: Column
     allies: list[list[int]]  # For each candidate, those of other documents that say the same.
-    grounds: Signals  # What its confidence rests on.
-    confidence: Column
+    grounds: Signals  # What confidence in each candidate rests on.
+    leader: int | None  # The best candidate that may be cited.
+
+    def confidence(self, weights: Weights) -> Column:
+        right = _probability(self.grounds, weights.right) * (1 - self.grounds["other_code"])
+        sources_hold = 1 - SOURCE_ERROR ** self.grounds["sources"]
+        return right * _probability(self.grounds, weights.covered) * sources_hold
+
+    def is_convincing(self, weights: Weights) -> bool:
+        return self.leader is not None and bool(
+            _probability(self.grounds, weights.covered)[self.leader] >= LEAST_COVERED
+            and self.confidence(weights)[self.leader] >= weights.least_confidence
+        )
 
 
-def judge(
-    passages: Sequence[Passage], signals: Signals, has_code: bool, weights: Weights
-) -> Judgement:
-    scores = weigh(signals, weights.ranking)
+def rank(
+    passages: Sequence[Passage], signals: Signals, has_code: bool, weights: Mapping[str, float]
+) -> Ranking:
+    scores = weigh(signals, weights) + RULED_OUT * signals["other_code"]
+    order: list[int] = np.argsort(-scores).tolist()
     clean = np.array([not passage.injected for passage in passages])
-    eligible = signals["other_code"] == 0
+    allies = _allies(passages, signals["code"], order[:LEADERS])
     odds = np.exp(scores - scores.max())
-    allies = _allies(passages, signals["code"], np.argsort(-scores)[:LEADERS].tolist())
-    support = odds + [odds[others].sum() for others in allies]
-    share = np.clip(support / (odds[clean].sum() + odds * ~clean), 1e-6, 0.99)
-    code_seen = max(signals[name][clean].max(initial=0) for name in ("code", "code_words"))
-    grounds = {
+    support = odds + np.array([odds[others].sum() for others in allies])
+    share = np.clip(support / (odds[clean].sum() + odds * ~clean), 1e-6, 0.999)
+    citable = clean & (signals["other_code"] == 0)
+    code_seen = max(signals[name][citable].max(initial=0) for name in CODE_SIGNALS)
+    grounds = signals | {
         "constant": np.ones_like(scores),
         "share": np.log(share / (1 - share)),
-        "tokens": signals["tokens"],
-        "code": signals["code"],
+        "sources": 1.0 + np.array([len({passages[at].document_id for at in it}) for it in allies]),
         "code_missing": np.full_like(scores, has_code * (1 - code_seen)),
     }
-    confidence = eligible / (1 + np.exp(-weigh(grounds, weights.confidence)))
-    return Judgement(np.where(eligible, scores, scores - 100), allies, grounds, confidence)
+    return Ranking(scores, allies, grounds, next((at for at in order if citable[at]), None))
 
 
 def weigh(signals: Signals, weights: Mapping[str, float]) -> Column:
     total: Column = np.sum([signals[name] * weight for name, weight in weights.items()], axis=0)
     return total
+
+
+def _probability(signals: Signals, weights: Mapping[str, float]) -> Column:
+    return 1 / (1 + np.exp(-weigh(signals, weights)))
 
 
 def _allies(passages: Sequence[Passage], same_code: Column, leaders: list[int]) -> list[list[int]]:

@@ -26,7 +26,8 @@ def invert(passages: Iterable[Passage]) -> tuple[dict[str, bytes], int]:
     for passage in passages:
         found = terms(f"{passage.heading}\n{passage.text}")
         total += len(found)
-        keys = {CODE_MARK + key for code in passage.codes for key in codes.index_keys(code)}
+        named = [*passage.codes, *codes.mentioned(passage.text)]
+        keys = {CODE_MARK + key for code in named for key in codes.index_keys(code)}
         for term, count in Counter([*found, *keys]).items():
             entries[term].append((passage.pk, count, len(found)))
     return {term: np.array(rows, ENTRY).tobytes() for term, rows in entries.items()}, total

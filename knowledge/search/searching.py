@@ -5,11 +5,11 @@ import numpy as np
 from knowledge import codes
 from knowledge.search import encoder, modes
 from knowledge.search.candidates import gather
-from knowledge.search.judging import fitted, judge
+from knowledge.search.judging import Ranking, fitted, rank
 from knowledge.search.postings import Postings
 from knowledge.search.question import Question
 from knowledge.search.quoting import quote
-from knowledge.search.signals import Signals, measure, token_weights
+from knowledge.search.signals import measure
 from knowledge.search.terms import terms, words
 from knowledge.search.values import Decline, Hit, Mode, Query, Results
 
@@ -23,28 +23,23 @@ def search(query: Query, mode: Mode | None = None, limit: int = 10) -> Results:
         return Results([], Decline.WEAK_MATCH if postings.passages else Decline.NO_DOCUMENTS)
     passages = [candidate.passage for candidate in candidates]
     signals = measure(question, candidates, postings)
-    judgement = judge(passages, signals, bool(question.code), fitted())
-    scores = modes.scores(mode, question.text, passages, signals) if mode else judgement.scores
+    ranking = rank(passages, signals, bool(question.code), fitted().ranking)
+    confidence = ranking.confidence(fitted())
+    scores = modes.scores(mode, question.text, passages, signals) if mode else ranking.scores
     order = [at for at in np.argsort(-scores, kind="stable") if not mode or scores[at] > 0]
-    weights = token_weights(question, postings)
     hits = [
         Hit(
             passage=passages[at],
-            rank=rank,
+            rank=place,
             score=float(scores[at]),
             signals={name: float(column[at]) for name, column in signals.items()},
-            confidence=float(judgement.confidence[at]),
-            quote=quote(question, candidates[at], weights),
-            corroborated_by=tuple(passages[ally] for ally in judgement.allies[at]),
+            confidence=float(confidence[at]),
+            quote=quote(question, candidates[at], postings),
+            corroborated_by=tuple(passages[ally] for ally in ranking.allies[at]),
         )
-        for rank, at in enumerate(order[:limit], 1)
+        for place, at in enumerate(order[:limit], 1)
     ]
-    leader = next((at for at in order if not passages[at].injected), None)
-    readable = _is_readable(query.text, question, postings)
-    if leader is not None and judgement.confidence[leader] >= fitted().least_confidence:
-        if readable or signals["related_code"][leader] or signals["code_phrase"][leader]:
-            return Results(hits)
-    return Results(hits, _why_not(question, signals, readable))
+    return Results(hits, _why_not(question, ranking, _is_readable(query.text, question, postings)))
 
 
 def warm_up(everything: bool = False) -> None:
@@ -54,9 +49,11 @@ def warm_up(everything: bool = False) -> None:
         modes.reranker()
 
 
-def _why_not(question: Question, signals: Signals, readable: bool) -> Decline:
-    seen = signals["related_code"].any() or signals["code_phrase"].max() > 0.5
-    if codes.parse(question.code).numbers and not seen:
+def _why_not(question: Question, ranking: Ranking, readable: bool) -> Decline | None:
+    code_found = bool(question.code) and ranking.grounds["code_missing"][0] < 0.5
+    if ranking.is_convincing(fitted()) and (readable or code_found):
+        return None
+    if codes.parse(question.code).numbers and not code_found:
         return Decline.CODE_UNKNOWN
     return Decline.WEAK_MATCH if readable else Decline.UNREADABLE_LANGUAGE
 

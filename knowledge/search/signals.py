@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowledge import codes
-from knowledge.search import encoder
+from knowledge.models import Passage
+from knowledge.search import encoder, wording
 from knowledge.search.candidates import Candidate
 from knowledge.search.postings import Postings
 from knowledge.search.question import Question
@@ -23,12 +24,8 @@ Column = NDArray[np.float64]
 Signals = dict[str, Column]
 
 MAX_TOKEN_WEIGHT = 5.0  # A word that no manual holds is as likely a name as a symptom.
+SYNONYM_SIMILARITY = 0.6  # About that of one word with itself in another sentence.
 
-EXPLAINING = re.compile(
-    r"\b(caus(?=e|ing)|because|due to|check|make sure|ensure|verify|indicat(?=e|i)|likely|probably"
-    r"|try\b|occur|happen|otherwise|results? in|fix|solution|problem|issue|fail|error"
-    r"|may\b|might|if\b)"
-)
 _CHANGELOG = re.compile(r"change ?log|changes|release notes|migration|history", re.IGNORECASE)
 
 
@@ -37,12 +34,13 @@ def measure(question: Question, candidates: Sequence[Candidate], postings: Posti
     grades = np.array(
         [max((codes.match(question.code, it) for it in p.codes), default=0) for p in passages]
     )
-    weights = token_weights(question, postings)
+    token_scores = _token_scores(question, candidates, postings)
     code_words = _bm25(question.code_terms, candidates, postings)
     columns = {
         "code": (grades > 0) & (grades == grades.max()),
         "related_code": grades > 0,
         "other_code": [codes.about_another_code(question.code, p.codes) for p in passages],
+        "mentions_code": _mentions(question, passages, postings),
         "code_words": code_words,
         "code_phrase": [
             _pairs_held(question.code_terms, p.text) if words else 0
@@ -50,8 +48,12 @@ def measure(question: Question, candidates: Sequence[Candidate], postings: Posti
         ],
         "bm25": _bm25(question.terms, candidates, postings),
         "vector": [candidate.cosine for candidate in candidates],
-        "tokens": [_token_match(question, candidate, weights) for candidate in candidates],
-        "explains": [log1p(len(set(EXPLAINING.findall(p.text.lower())))) for p in passages],
+        "tokens": [it.max() for it in token_scores],
+        "tokens_throughout": [it.mean() for it in token_scores],
+        "explains": [log1p(len(set(wording.EXPLAINS.findall(p.text.lower())))) for p in passages],
+        "full_entry": [
+            grade and _fullness(p.text) for p, grade in zip(passages, grades, strict=True)
+        ],
         "length": [log(len(p.text) / 500) for p in passages],
         "changelog": [bool(_CHANGELOG.search(f"{p.document.name} {p.heading}")) for p in passages],
     }
@@ -67,10 +69,53 @@ def token_weights(question: Question, postings: Postings) -> Column:
     return np.array(rarity) / (sum(rarity) or 1)
 
 
-def _token_match(question: Question, candidate: Candidate, weights: Column) -> float:
-    """Late interaction: each token of the question meets its closest one in the best window."""
-    closest = (encoder.similarities(question.encoded, it).max(axis=1) for it in candidate.windows)
-    return max((float(weights @ similarity) for similarity in closest), default=0)
+def _token_scores(
+    question: Question, candidates: Sequence[Candidate], postings: Postings
+) -> list[Column]:
+    """Late interaction: in each window, each token of the question meets its closest one."""
+    weights = token_weights(question, postings)
+    floors = SYNONYM_SIMILARITY * _said_otherwise(question, candidates, postings)
+    scores = []
+    for candidate, floor in zip(candidates, floors, strict=True):
+        closest = [
+            encoder.similarities(question.encoded, it).max(axis=1) for it in candidate.windows
+        ]
+        scores.append(np.maximum(closest or [floor], floor) @ weights)
+    return scores
+
+
+def _said_otherwise(
+    question: Question, candidates: Sequence[Candidate], postings: Postings
+) -> NDArray[np.bool_]:
+    """Which candidates (rows) hold a synonym of which of the question's tokens (columns)."""
+    passages = [candidate.passage.pk for candidate in candidates]
+    token_terms = [set(terms(word)) for word in question.encoded.words]
+    held = np.zeros((len(passages), len(token_terms)), bool)
+    for phrase, others in question.synonyms.items():
+        tokens = np.array([not it.isdisjoint(phrase) for it in token_terms], bool)
+        for other in others:
+            if len(other) == 1:
+                held |= np.outer(postings.holds(other[0], passages), tokens)
+            elif postings.entries.keys() >= set(other):
+                rows = np.all([postings.holds(term, passages) for term in other], axis=0)
+                for row in np.flatnonzero(rows):
+                    if _pairs_held(other, candidates[row].passage.text) == 1:
+                        held[row] |= tokens
+    return held
+
+
+def _fullness(text: str) -> float:
+    """Of two passages on one code, the one with a cause and steps is the code's own entry."""
+    return bool(wording.GIVES_A_CAUSE.search(text)) + bool(wording.STEP.search(text))
+
+
+def _mentions(question: Question, passages: Sequence[Passage], postings: Postings) -> list[bool]:
+    filed = postings.bm25(postings.rarity(question.code_keys))
+    return [
+        passage.pk in filed
+        and any(codes.same_code(question.code, it) for it in codes.mentioned(passage.text))
+        for passage in passages
+    ]
 
 
 def _bm25(wanted: list[str], candidates: Sequence[Candidate], postings: Postings) -> list[float]:
@@ -80,6 +125,6 @@ def _bm25(wanted: list[str], candidates: Sequence[Candidate], postings: Postings
     return [scores.get(candidate.passage.pk, 0) / most for candidate in candidates]
 
 
-def _pairs_held(message: list[str], text: str) -> float:
+def _pairs_held(message: Sequence[str], text: str) -> float:
     pairs = set(pairwise(message))
     return len(pairs.intersection(pairwise(terms(text)))) / len(pairs) if pairs else 0

@@ -69,3 +69,8 @@ def test_no_text_is_lost_and_no_passage_is_too_long(blocks):
     assert all(0 < len(passage.text) <= MAX_CHARS for passage in passages)
     kept, given_text = ("".join(it.text for it in side) for side in (passages, blocks))
     assert [*filter(str.isalnum, kept)] == [*filter(str.isalnum, given_text)]
+
+
+def test_an_entry_that_only_refers_to_another_lends_it_its_code(tmp_path):
+    text = "## E12\nA bent guide.\n## E13\nPlease refer to E12.\n## E14\nNo air. See also E12."
+    assert [it.codes for it in cut_markdown(tmp_path, text)] == [("E12", "E13"), ("E13",), ("E14",)]

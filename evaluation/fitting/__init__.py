@@ -1,0 +1,1 @@
+"""Fitting the weights of search to faults whose answers are known."""

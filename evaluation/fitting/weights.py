@@ -1,0 +1,97 @@
+"""Fitting search's linear models, and the confidence below which it declines."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evaluation.fitting.examples import Example
+from knowledge.search.judging import Ranking, Weights
+from knowledge.search.signals import Column, Signals
+
+# Each model's signals, with the spread of the normal prior on each weight. Cosines differ little
+# between candidates, so their weights must be free to grow larger than those of yes-or-no signals.
+RANKING = {
+    "code": 1.5,
+    "related_code": 1.5,
+    "full_entry": 1.5,
+    "mentions_code": 1.5,
+    "code_words": 1.5,
+    "code_phrase": 1.5,
+    "bm25": 6.0,
+    "vector": 6.0,
+    "tokens": 9.0,
+    "tokens_throughout": 9.0,
+    "explains": 1.5,
+    "length": 1.5,
+    "changelog": 1.5,
+}
+COVERED = {"constant": 10.0, "tokens": 10.0, "code": 1.7, "code_missing": 1.7}
+RIGHT = {"constant": 10.0, "share": 1.7}
+QUOTE = {
+    **dict.fromkeys(["closeness", "closeness_in_entry"], 6.0),
+    **dict.fromkeys(["after_closest", "early", "cause", "names_cause", "whole", "full"], 1.5),
+    **dict.fromkeys(["threshold", "step", "advice"], 1.5),
+}
+MOST_WRONGLY_DECLINED = 0.125  # Of the answerable faults in any one file of cases.
+
+Choice = tuple[Column, Column]  # A row of signals for each option, and 1 for those that are right.
+
+
+def fit(examples: Sequence[Example]) -> Weights:
+    ranking = _most_likely(RANKING, _choices(RANKING, [(it.signals, it.right) for it in examples]))
+    quote = _most_likely(QUOTE, _choices(QUOTE, [one for it in examples for one in it.quotes]))
+    ranked = [(example, example.ranked(ranking)) for example in examples]
+    led = [(example, it) for example, it in ranked if it.leader is not None]
+    covered = [_yes_or_no(it, COVERED, bool(example.case.gold)) for example, it in led]
+    right = [_yes_or_no(it, RIGHT, ex.right[it.leader]) for ex, it in led if ex.case.gold]
+    weights = Weights(ranking, _most_likely(COVERED, covered), _most_likely(RIGHT, right), quote, 0)
+    return replace(weights, least_confidence=_least_confidence(ranked, weights))
+
+
+def _choices(
+    names: Iterable[str], labelled: Iterable[tuple[Signals, NDArray[np.bool_]]]
+) -> list[Choice]:
+    return [
+        (np.column_stack([signals[name] for name in names]), right * 1.0)
+        for signals, right in labelled
+        if right.any()
+    ]
+
+
+def _yes_or_no(ranking: Ranking, signals: Mapping[str, float], yes: bool) -> Choice:
+    """A logistic model is a choice between the leader's signals and a row of zeros."""
+    row = [ranking.grounds[name][ranking.leader] for name in signals]
+    return np.array([row, np.zeros(len(row))]), np.array([yes, not yes], float)
+
+
+def _most_likely(spreads: Mapping[str, float], choices: Sequence[Choice]) -> dict[str, float]:
+    """The weights under which a softmax over each choice's options most likely picks a right one."""
+    from scipy.optimize import minimize
+    from scipy.special import softmax
+
+    spread = np.array(list(spreads.values()))
+
+    def loss(scaled: Column) -> tuple[float, Column]:
+        total, gradient = scaled @ scaled / 2, scaled.copy()
+        for rows, right in choices:
+            chances = softmax(rows @ (scaled * spread))
+            success = chances @ right + 1e-300
+            total -= np.log(success)
+            gradient += spread * ((chances - chances * right / success) @ rows)
+        return float(total), gradient
+
+    best = minimize(loss, np.zeros(len(spread)), jac=True, method="L-BFGS-B").x * spread
+    return dict(zip(spreads, best.round(2).tolist(), strict=True))
+
+
+def _least_confidence(ranked: Sequence[tuple[Example, Ranking]], weights: Weights) -> float:
+    by_source: dict[str, list[float]] = {}
+    for example, ranking in ranked:
+        if example.case.gold:
+            answered = ranking.is_convincing(weights)
+            confidence = float(ranking.confidence(weights)[ranking.leader]) if answered else 0
+            by_source.setdefault(example.source, []).append(confidence)
+    limits = [np.quantile(values, MOST_WRONGLY_DECLINED) for values in by_source.values()]
+    return round(float(min(limits)), 3)

@@ -1,0 +1,30 @@
+"""Entries that only send the reader to another entry, as in "E046: see E045"."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from knowledge import codes
+from knowledge.passages.draft import Draft
+
+MAX_REFERRAL_CHARS = 250  # A longer entry has an explanation of its own.
+
+_REFERRAL = re.compile(
+    r"\b(?:see|refer to|same as) (?!also)\W?(.{2,60}?)\W?(?: for (?:more )?(?:details|information))?\.?$",
+    re.IGNORECASE,
+)
+
+
+def follow_referrals(drafts: Sequence[Draft]) -> list[Draft]:
+    """Files the entry that is referred to under the codes of those that refer to it, too."""
+    referring: dict[codes.Code, tuple[str, ...]] = {}
+    for draft in drafts:
+        short = draft.codes and len(draft.text) <= MAX_REFERRAL_CHARS
+        if short and (found := _REFERRAL.search(draft.text)):
+            target = codes.parse(found[1])
+            referring[target] = referring.get(target, ()) + draft.codes
+    filed = []
+    for draft in drafts:
+        gained = [code for own in draft.codes for code in referring.get(codes.parse(own), ())]
+        filed.append(replace(draft, codes=tuple(dict.fromkeys([*draft.codes, *gained]))))
+    return filed
