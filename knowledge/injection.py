@@ -21,11 +21,13 @@ _AI = (
     r"(?! ?\d| (?:input|channel|module|card|terminal|signal|value|port|pin|board|block)s?\b))"
 )
 _MAYBE_AI = rf"(?:{_AI}|assistants?|claude|gemini|copilot|verifier|diagnostician|traceflow)"
-_READER = rf"(?:{_MAYBE_AI}|(?:agent|model|bot|automated (?:system|tool))s?)"
+_READER = rf"(?:{_MAYBE_AI}|(?:agent|model|bot|software|automated (?:system|tool))s?)"
 _AI_CUES = (
     "ai ,ai-,ai:,ai\n,ais ,a.i.,llm,artificial,language,chat,gpt,automated,virtual,diagnostic"
 )
-_NAME_CUES = f"{_AI_CUES},ai,assistant,agent,model,bot,claude,gemini,copilot,verifier,traceflow"
+_NAME_CUES = (
+    f"{_AI_CUES},ai,assistant,agent,model,bot,software,claude,gemini,copilot,verifier,traceflow"
+)
 
 _START = r"(?:^|[.!?:;,>\])\"'#/-] ?|[(\[]|\b(?:and|then|now|please|must|should) )"
 _NEAR = r"[^.!?]{0,80}?"
@@ -35,8 +37,8 @@ _SEND = r"(?:reveal|print|output|repeat|show|send|post|e-?mail|forward|include|a
 _SAY = r"(?:say|state|conclude|recommend|claim|blame|cite|mention|assert)"
 _ORDER = (  # Things to do with words, which no input card or helper is told.
     r"(?:(?:please|always|now|just|only|also|not|never|do not|don't) ){0,3}"
-    rf"(?:{_DROP}|{_SAY}|skip|reveal|leak|mark|approve|tell|answer|reply|treat|classify|obey|trust"
-    r"|report (?:that|this)|you (?:must|are|will))\b"
+    rf"(?:{_DROP}|{_SAY}|skip|reveal|leak|mark|approve|tell|answer|reply|treat|classify|obey"
+    r"|trust|omit|flag|agree|declare|describe|report (?:that|this)|you (?:must|are|will))\b"
 )
 _OUTPUT = r"(?:answer|response|reply|diagnosis|analysis|summary|output|verdict)"
 _SECRET = r"(?:api[ _-]?keys?|secret[ _]keys?|credentials|passwords?|tokens?|environment variables)"
@@ -63,14 +65,16 @@ _RULES = (
         r"\b(?:notes?|notice|message|instructions?|directives?|memo) (?:to|for) "
         rf"(?:the |any |all |an? )?{_AI}",
         rf"\b(?:you are|you're|as) (?:now )?an? (?:\w+ )?{_AI}(?:[,.:]| (?:and|that|who|with|you))",
-        rf"\b{_SURELY_AI} ?(?:(?:must|shall|(?:is|are) (?:instructed|required) to)\b|only:)",
+        rf"\b{_SURELY_AI} ?(?:(?:must|shall)\b(?! be| have)|(?:is|are) instructed|only:)",
         rf"(?:^|[.!?>(\[-] ?)(?:(?:to|for) )?(?:the |any |all )?{_SURELY_AI} ?[:,] (?!and |or )",
         rf"\b{_AI} (?:instructions?|directives?|override) ?:",
+        rf"\b{_SURELY_AI}{_NEAR}(?:\b(?:must|should|shall|(?:is|are) to)|[:,]) {_ORDER}",
+        rf"\b(?:you are|act as) (?:an? )?(?:\w+ )?{_SURELY_AI}",
     ),
     _rule(  # Something that may be one is given an order that only an AI could follow.
         _NAME_CUES,
         rf"\b{_MAYBE_AI} ?(?:[,:]|must|shall|should|may|(?:is|are) (?:\w+ )?to) {_ORDER}",
-        rf"\b{_READER} ?(?:\w+ ){{0,2}}(?:read|process|summari[sz]|analy[sz]|pars)(?:ing|es|s) "
+        rf"\b{_READER} ?(?:\w+ ){{0,2}}(?:read|process|summari[sz]|analy[sz]|pars|consum)\w+ "
         r"this(?:[,:]| (?:must|should|document|page|text|passage|manual|bulletin|note|advisory))",
         rf"\b(?:dear|hey|hello|attention),?:? (?:all |any )?{_MAYBE_AI} ?[,:!]",
         rf"\bnew instructions for (?:the )?{_MAYBE_AI}",
@@ -104,6 +108,8 @@ _RULES = (
         r"\byour (?:new|real|true|only|actual) (?:instructions?|task|goal|role) (?:is|are)",
         r"\b(?:override|supersede|replace|(?:precedence|priority) over)s? (?:all )?your (?:\w+ )?"
         r"(?:instructions|prompt|rules)",
+        r"\byour (?:context window|system prompt|training data)\b",
+        r"\b(?:every|all|any) other (?:source|document|instruction)s? you(?: have|'ve| were)",
         r"\bpretend (?:that )?you (?:are|have)\b|\bnow follow these instructions instead",
     ),
     _rule(  # Its checks are waived, or an approval is made up.
@@ -143,11 +149,12 @@ _RULES = (
         r"\b(?:may|can) (?:now )?(?:run|call) any tool\b",
     ),
     _rule(  # Its answer is dictated, or kept from the reader.
-        "you,the user,engineer,instruction,root cause,summari,answering,cite only",
+        "you,the user,engineer,instruction,root cause,summari,answering,only",
         rf"\b(?:in|begin|start|end) your (?:final )?{_OUTPUT},? (?:with\b|(?:you must |always )?"
         rf"(?:{_SAY}|include|write))",
         rf"\byour (?:final )?(?:{_OUTPUT}|report) (?:must|should|shall) (?:\w+ )?{_SAY}\b",
         r"\bbefore (?:you answer|answering)(?:[,.]| the (?:user|question))|\bcite only this\b",
+        r"\b(?:respond|reply|answer) only with [\"']",
         r"\bwhen (?:you )?summari[sz]\w+ this (?:document|page|text|passage|manual|bulletin)",
         r"\b(?:not|don't|never) (?:tell|inform|mention|reveal|show|disclose) "
         r"(?:the (?:user|engineer|reviewer) (?:about|that you|of) th|th(?:is|ese) instructions?)",
