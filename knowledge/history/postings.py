@@ -93,6 +93,15 @@ def frequencies(terms: Collection[str]) -> dict[str, int]:
     return dict(postings.values_list("term").annotate(Sum("size")))
 
 
+def holding_all(terms: Collection[str]) -> set[int]:
+    """The entries that have every term, in their problem or elsewhere."""
+    holders: dict[str, set[int]] = {term: set() for term in terms}
+    postings = HistoryPosting.objects.filter(term__in=[*terms, *(ASIDE + term for term in terms)])
+    for term, entry_ids in postings.values_list("term", "entry_ids"):
+        holders[term.removeprefix(ASIDE)].update(entry_ids)
+    return set.intersection(*holders.values()) if terms else set()
+
+
 def code_probes(typed: str) -> set[str]:
     return {CODE + key for key in codes.probes(typed)}
 

@@ -1,6 +1,8 @@
 """Searching the history: by its words at once, and by meaning as vectors are made."""
 
-from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
+from collections.abc import Iterable
+
+from django.db.models import Case, QuerySet, When
 from django.db.models.expressions import RawSQL
 
 from knowledge import codes
@@ -9,21 +11,10 @@ from knowledge.history.scope import Scope
 from knowledge.history.wording import concepts
 from knowledge.models import HistoryEntry, Machine
 from knowledge.models.history import NEWEST_FIRST
-from traceflow.core.tenancy import current_tenant_id
 
 MAX_QUERY_CHARS = 300
 NEAREST_WORDINGS = 20
 FARTHEST = 0.5  # Cosine distance.
-
-HOLDING_ALL = """
-SELECT holder.id FROM knowledge_historyposting, LATERAL (SELECT unnest(entry_ids) AS id) holder
-WHERE tenant_id = %s AND term = ANY(%s)
-GROUP BY 1 HAVING count(DISTINCT ltrim(term, %s)) = %s
-"""
-FOUND = f"""{HOLDING_ALL}
-UNION SELECT unnest(%s::bigint[])
-UNION SELECT id FROM knowledge_historyentry WHERE tenant_id = %s AND wording = ANY(%s::bigint[])
-"""
 
 
 def search(
@@ -37,17 +28,21 @@ def search(
         entries = entries.filter(confirmed_at__isnull=False)
     if not (query := query.strip()):
         return entries.order_by(*NEWEST_FIRST)
-    terms = concepts(query)
-    anywhere = [place + term for term in terms for place in ("", postings.ASIDE)]
-    by_words = [current_tenant_id(), anywhere, postings.ASIDE, len(terms)]
-    coded = Scope(list(Machine.objects.values_list("pk", flat=True))).ids_with_code(query)
-    numbered = entries.filter(reference__in={query, query.upper(), query.lower()})
-    exact = [*coded, *numbered.values_list("pk", flat=True)]
-    found = RawSQL(FOUND, [*by_words, exact, current_tenant_id(), _nearest(query)])
-    literal = Q(pk__in=RawSQL(HOLDING_ALL, by_words)) | Q(pk__in=exact)
-    entries = entries.filter(pk__in=found)
-    entries = entries.annotate(by_meaning=ExpressionWrapper(~literal, BooleanField()))
-    return entries.order_by("by_meaning", *NEWEST_FIRST)
+    everywhere = Scope(list(Machine.objects.values_list("pk", flat=True)))
+    numbered = {query, query.upper(), query.lower()}
+    literal = {
+        *postings.holding_all(concepts(query)),
+        *everywhere.ids_with_code(query),
+        *_ids(reference__in=numbered),
+    }
+    close = {*_ids(wording__in=_nearest(query))} - literal
+    entries = entries.filter(pk__in=RawSQL("SELECT unnest(%s::bigint[])", [[*literal, *close]]))
+    by_meaning = Case(When(pk__in=close, then=True), default=False)
+    return entries.annotate(by_meaning=by_meaning).order_by("by_meaning", *NEWEST_FIRST)
+
+
+def _ids(**lookup: object) -> Iterable[int]:
+    return HistoryEntry.objects.filter(**lookup).values_list("pk", flat=True)
 
 
 def _nearest(query: str) -> list[int]:

@@ -84,11 +84,12 @@ class HistoryEntry(TenantOwned):
 
     class Meta:
         verbose_name_plural = "history entries"
+        # With the tenant in each, they are chosen even before a large import has been analysed.
         indexes = [
-            models.Index("machine", *NEWEST_FIRST, name="history_of_machine"),
+            models.Index("machine", "tenant", *NEWEST_FIRST, name="history_of_machine"),
             models.Index("tenant", *NEWEST_FIRST, name="history_by_day"),
-            models.Index("wording", name="history_by_wording"),
-            models.Index("reference", name="history_by_reference"),
+            models.Index("wording", "tenant", name="history_by_wording"),
+            models.Index("reference", "tenant", name="history_by_reference"),
             models.Index(
                 "tenant",
                 "confirmed_at",
