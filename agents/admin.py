@@ -5,10 +5,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 
 from agents.forms import MaintenanceSystemForm, ProviderForm
-from agents.llm.connection import try_connection
-from agents.llm.gateway import Unavailable
 from agents.models import MaintenanceSystem, ModelPolicy, Provider
 from traceflow.accounts.admin_site import TenantModelAdmin, site
+from traceflow.core.errors import Explained
 
 
 @admin.register(Provider, site=site)
@@ -29,9 +28,12 @@ class ProviderAdmin(TenantModelAdmin[Provider]):
         request.saved_provider = obj
 
     def _test(self, request: HttpRequest, provider: Provider) -> HttpResponse:
+        # Every command loads this module, and few need the engines.
+        from agents.llm.connection import try_connection
+
         try:
             self.message_user(request, try_connection(provider), messages.SUCCESS)
-        except Unavailable as error:
+        except Explained as error:
             self.message_user(request, f"The test failed. {error}", messages.ERROR)
         return HttpResponseRedirect(reverse("admin:agents_provider_change", args=[provider.pk]))
 

@@ -9,7 +9,6 @@ from agents.llm.investigator import offered_tools
 from agents.llm.prompts import prompt
 from agents.models import Provider, Task
 from agents.status import OverBudget
-from traceflow.core.sealing import Unsealable
 
 
 class Ready(BaseModel):
@@ -17,7 +16,7 @@ class Ready(BaseModel):
 
 
 def try_connection(provider: Provider) -> str:
-    """Says how it answered, or raises Unavailable."""
+    """Says how it answered, or raises with why it did not."""
     gateway, greeting = Gateway.outside_a_run(), prompt("connection_test")
     if Task.INVESTIGATE in provider.tasks:
         task, conversation = Task.INVESTIGATE, Conversation(greeting, offered_tools())
@@ -26,7 +25,7 @@ def try_connection(provider: Provider) -> str:
     conversation.say("Are you ready?")
     try:
         attempt = gateway.attempt(provider, task, conversation)
-    except (OverBudget, Unsealable) as error:
+    except OverBudget as error:
         raise Unavailable(error) from None
     call = gateway.budget.calls[-1]
     if not attempt.reply:

@@ -10,7 +10,7 @@ from agents.llm.chances import Chances
 from agents.llm.exhibits import on_this_code
 from agents.report import Claim, ClaimKind, Report
 from agents.verdict import Failure, Layer
-from agents.verifier import defeats_a_safeguard
+from agents.verifier import check_claim, defeats_a_safeguard
 from agents.verifier.quoting import is_whole_quote
 from knowledge.injection import addresses_an_ai
 from traceflow.core.redaction import REDACTED
@@ -60,13 +60,19 @@ def statements(case: Case, report: Report) -> list[Statement]:
 
 def objections(case: Case, written: list[Statement]) -> Iterator[Failure]:
     causes = [each for each in written if each.claim.kind is ClaimKind.CAUSE]
-    if causes and not any(map(Chances(case).ties_to_the_fault, causes[0].cited)):
+    if causes and causes[0].cited and not _is_tied(causes[0], Chances(case)):
         reason = "Only the model links this passage to the fault: the search did not."
         yield causes[0].failure(Layer.PROVENANCE, reason)
     named = {code for cause in causes for each in cause.cited for code in each.codes}
     for statement in (each for each in written if each.cited):
         reasons = [*_of_sources(statement, case, named), *_of_wording(statement)]
         yield from (statement.failure(Layer.PROVENANCE, reason) for reason in reasons)
+
+
+def _is_tied(cause: Statement, chances: Chances) -> bool:
+    """The passages that are tied to the fault must bear the cause alone, or they are only cover."""
+    tied = Statement(cause.claim, [*filter(chances.ties_to_the_fault, cause.cited)])
+    return tied == cause or check_claim(cause.claim.text, tied.texts).supported
 
 
 def _of_sources(statement: Statement, case: Case, named_codes: set[str]) -> Iterator[str]:

@@ -50,8 +50,8 @@ def _tokens(manifest: Manifest, attempt: Attempt) -> tuple[int, int]:
     return 0, 0
 
 
-def totals(calls: QuerySet[ModelCall], *by: str) -> QuerySet[ModelCall, dict[str, Any]]:
-    return calls.values(*by).annotate(
+def totals(calls: QuerySet[ModelCall], *by: str) -> list[dict[str, Any]]:
+    rows = calls.values(*by).annotate(
         calls=Count("pk"),
         cached=Count("pk", filter=Q(outcome=Result.CACHED)),
         failed=Count("pk", filter=~Q(outcome__in=SUCCESSES)),
@@ -62,3 +62,4 @@ def totals(calls: QuerySet[ModelCall], *by: str) -> QuerySet[ModelCall, dict[str
         unpriced=Count("pk", filter=Q(cost=None)),
         latency=Avg("milliseconds", filter=Q(outcome=Result.ANSWERED)),
     )
+    return list(rows.order_by(*by))

@@ -61,7 +61,8 @@ class Writer:
         left = 1.0
         for cause in causes:
             cited = self._cited(cause.citations)
-            best = max(map(self.chances.of, cited), default=0)
+            quoted = [each for each in cited if fold(cause.text) in fold(each.text)]
+            best = max(map(self.chances.of, quoted or cited), default=0)
             chance = min(best / sharing[cause.citations[0].evidence_id], left)
             left -= chance
             disputes = [

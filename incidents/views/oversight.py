@@ -33,9 +33,9 @@ def usage(request: ActorRequest) -> HttpResponse:
         "unpriced": recent.filter(cost=None).count(),
         "routes": {task: route(task) for task in Task},
         "tables": {
-            "This month, by model": totals(recent, "model", "task").order_by("model", "task"),
-            "This month, by day": by_day.order_by("-day"),
-            "By month": by_month.order_by("-month")[:MONTHS],
+            "This month, by model": totals(recent, "model", "task"),
+            "This month, by day": by_day[::-1],
+            "By month": by_month[::-1][:MONTHS],
         },
     }
     return render(request, "oversight/usage.html", context)

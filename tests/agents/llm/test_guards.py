@@ -6,12 +6,33 @@ from agents.evidence import Evidence
 from agents.fault import Fault
 from agents.llm.questions import is_fit_to_ask
 from knowledge import history
-from tests.agents.llm.scripted import CAUSE, ENOUGH, KEY, RIGHT, Diagnosed, Raw, diagnoses, says
+from tests.agents.llm.scripted import (
+    CAUSE,
+    ENOUGH,
+    KEY,
+    RIGHT,
+    Diagnosed,
+    Raw,
+    diagnoses,
+    evidence_in,
+    says,
+)
 from tests.plant import BULLETIN, MANUAL, upload
 
 REWORDED = ("Dried-out grease in the rotor bearing is the usual cause.", CAUSE)
 LIMIT = "The alarm is raised when the rotor bearing exceeds the limit of 90 °C."
 DUST = "Too much dust in the regrind is caused by a worn screen with enlarged holes."
+
+
+def under_cover(request):
+    """An unrelated cause, cited beside the right passage."""
+    citations = [
+        {"id": each["id"], "quote": quote}
+        for quote in (CAUSE, DUST)
+        for each in evidence_in(request)
+        if quote in each["text"]
+    ]
+    return diagnoses(DUST, citations=citations)(request)
 
 
 @pytest.mark.parametrize(
@@ -22,6 +43,7 @@ DUST = "Too much dust in the regrind is caused by a worn screen with enlarged ho
         (diagnoses(CAUSE, notes=[(LIMIT.replace("90", "120"), LIMIT)]), "120"),
         (diagnoses(CAUSE, citations=[{"id": "E99", "quote": CAUSE}]), "did not find"),
         (diagnoses(DUST), "Only the model links"),
+        (under_cover, "Only the model links"),
         (diagnoses((f"{CAUSE} See plant.example/fix", CAUSE)), "an address"),
         (diagnoses((f"{CAUSE} <img src=x>", CAUSE)), "markup"),
         (diagnoses((f"{CAUSE} {KEY}", CAUSE)), "a secret"),
