@@ -52,8 +52,9 @@ def list_hypotheses(request: ActorRequest, run_id: UUID) -> list[HypothesisOut]:
 @router.get("/{uuid:run_id}/evidence", response=list[EvidenceOut])
 @paginate
 def list_evidence(request: ActorRequest, run_id: UUID) -> list[Evidence]:
-    """All that the tools found, starting with what the report cites."""
-    return Dossier(get_object_or_404(Run, pk=run_id)).evidence
+    """Every snapshot that the report cites, then the rest of what the tools found."""
+    dossier = Dossier(get_object_or_404(Run, pk=run_id))
+    return list((dossier.cited | {each.id: each for each in dossier.evidence}).values())
 
 
 @router.get("/{uuid:run_id}/graph", response=Graph)

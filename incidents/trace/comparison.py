@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from agents.llm import Usage, calls_in
 from agents.report import ClaimKind
 from incidents.models import Run
 
@@ -46,10 +47,23 @@ def _aspects(run: Run) -> dict[str, list[str]]:
         cited = [outcome.evidence.get(citation.evidence_id) for citation in report.citations]
         aspects |= {
             "Likely cause": causes[:1],
-            "Confidence": [f"{each.confidence:.0%}" for each in report.hypotheses[:1]],
+            "Confidence": [f"{each.confidence:.2f}" for each in report.hypotheses[:1]],
             "Also possible": causes[1:],
             "Steps": [claim.text for claim in report.claims if claim.kind is ClaimKind.STEP],
             "Sources": sorted({evidence.place for evidence in cited if evidence}),
             "Objections": [failure.reason for failure in outcome.verdict.failures],
         }
-    return aspects | {"Work done": list(run.steps.values_list("name", flat=True))}
+    return aspects | _effort(run)
+
+
+def _effort(run: Run) -> dict[str, list[str]]:
+    effort = {"Work done": list(run.steps.values_list("name", flat=True))}
+    if run.finished_at:
+        effort["Took"] = [f"{(run.finished_at - run.created_at).total_seconds():,.1f} s"]
+    if (usage := Usage.of(calls_in(run.events.all()))).calls:
+        effort["Model usage"] = [
+            f"Calls: {usage.calls}",
+            f"Tokens: {usage.input_tokens + usage.output_tokens:,}",
+            "Cost: unknown" if usage.cost is None else f"Cost: ${usage.cost:.4f}",
+        ]
+    return effort

@@ -1,6 +1,7 @@
 """What a run stored, read back as the values that the agents made."""
 
 from functools import cached_property
+from uuid import UUID
 
 from agents.evidence import Evidence
 from agents.findings import Findings
@@ -20,13 +21,17 @@ class Dossier:
         return [(step, Findings.model_validate(step.result)) for step in calls]
 
     @cached_property
+    def cited(self) -> dict[UUID, Evidence]:
+        return self.outcome.evidence if self.outcome else {}
+
+    @cached_property
     def evidence(self) -> list[Evidence]:
         """Each passage or record once, however often it was found; what was cited comes first."""
         found = [each for _, findings in self.lookups for each in findings.all_evidence()]
-        cited = list(self.outcome.evidence.values()) if self.outcome else []
-        seen = set(map(identity, cited))
-        others = {identity(each): each for each in found if identity(each) not in seen}
-        return [*cited, *others.values()]
+        distinct: dict[object, Evidence] = {}
+        for evidence in (*self.cited.values(), *found):
+            distinct.setdefault(identity(evidence), evidence)
+        return list(distinct.values())
 
 
 def identity(evidence: Evidence) -> tuple[object, ...]:

@@ -1,5 +1,6 @@
 """The evidence graph, derived from the stored report so that the two cannot disagree."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import Literal
@@ -99,7 +100,7 @@ class _Builder:
         return self._pointing((*self.report.leads, *earlier), Relation.CORRELATES_WITH, FAULT)
 
     def duplicates(self, edges: list[Edge]) -> list[Edge]:
-        """Between sources in the graph that say the same, unless one of them disputes a claim."""
+        """Between sources in the graph that say the same, unless they take different sides."""
         pairs = [
             (other.evidence, finding.evidence)
             for _, findings in self.dossier.lookups
@@ -108,11 +109,14 @@ class _Builder:
             if other.quote
         ]
         pairs += [(b, a) for a, b in combinations(self.dossier.evidence, 2) if a.text == b.text]
-        disputing = {edge.source for edge in edges if edge.relation is Relation.CONTRADICTS}
+        disputes = defaultdict(set)
+        for edge in edges:
+            if edge.relation is Relation.CONTRADICTS:
+                disputes[edge.source].add(edge.target)
         found: dict[frozenset[str], Edge] = {}
         for pair in pairs:
             ids = [self.nodes[key].id for key in map(identity, pair) if key in self.nodes]
-            if len(set(ids) - disputing) == 2:
+            if len(set(ids)) == 2 and disputes[ids[0]] == disputes[ids[1]]:
                 edge = Edge(source=ids[0], relation=Relation.DUPLICATES, target=ids[1])
                 found.setdefault(frozenset(ids), edge)
         return list(found.values())

@@ -49,7 +49,8 @@ class Listener:
                 await asyncio.sleep(RETRY_SECONDS)
 
     async def _listen(self) -> None:
-        address = connection.get_connection_params() | {"cursor_factory": psycopg.AsyncCursor}
+        address = connection.get_connection_params()
+        del address["cursor_factory"]  # Django's is synchronous.
         async with await psycopg.AsyncConnection.connect(**address, autocommit=True) as listening:
             await listening.execute(sql.SQL("LISTEN {}").format(sql.Identifier(EVENTS_CHANNEL)))
             for run_id in self._watchers:  # Whatever was announced before now went unheard.

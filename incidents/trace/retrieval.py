@@ -66,11 +66,11 @@ def _candidate(dossier: Dossier, findings: Findings, finding: Finding) -> Candid
 def _use(dossier: Dossier, finding: Finding) -> str:
     if not (outcome := dossier.outcome):
         return ""
-    report = outcome.report
+    report, leading = outcome.report, outcome.report.hypotheses[:1]
     uses: dict[str, list[Citation]] = {
-        "Supports the likely cause": [c for each in report.hypotheses[:1] for c in each.supporting],
+        "Contradicts the likely cause": [c for each in leading for c in each.contradicting],
+        "Supports the likely cause": [c for each in leading for c in each.supporting],
         "Supports another cause": [c for each in report.hypotheses for c in each.supporting],
-        "Contradicts a cause": [c for each in report.hypotheses for c in each.contradicting],
         "Shown as a lead": list(report.leads),
         "Cited": report.citations,
     }

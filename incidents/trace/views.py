@@ -10,12 +10,14 @@ from django.views.decorators.http import require_GET
 
 from agents.events import EventType
 from agents.llm import Usage, calls_in
+from agents.report import Citation
 from incidents.models import Run
 from incidents.reports import Layout
+from incidents.reports.sources import Reference
 from incidents.trace import streaming
 from incidents.trace.comparison import compare
 from incidents.trace.context import questions
-from incidents.trace.dossier import Dossier
+from incidents.trace.dossier import Dossier, identity
 from incidents.trace.drawing import Drawing
 from incidents.trace.failures import DAYS_IN, Failures
 from incidents.trace.graph import Relation, graph_of
@@ -70,7 +72,6 @@ def graph(request: ActorRequest, run_id: UUID) -> HttpResponse:
     run = _find(run_id)
     if not (layout := Layout.of(run)):
         return _tab(request, run, "graph")
-    refer = layout.sources.refer
     return _tab(
         request,
         run,
@@ -78,7 +79,7 @@ def graph(request: ActorRequest, run_id: UUID) -> HttpResponse:
         drawing=Drawing(graph_of(Dossier(run))),
         relations=Relation.choices,
         arguments=[
-            (each, refer(*each.supporting), refer(*each.contradicting))
+            (each, _passages(layout, each.supporting), _passages(layout, each.contradicting))
             for each in layout.report.hypotheses
         ],
         documents=documents_cited([layout]),
@@ -147,6 +148,11 @@ def failures(request: ActorRequest) -> HttpResponse:
 
 def _find(run_id: UUID) -> Run:
     return get_object_or_404(Run.objects.select_related("incident__machine", "review"), pk=run_id)
+
+
+def _passages(layout: Layout, citations: tuple[Citation, ...]) -> list[Reference]:
+    references = layout.sources.refer(*citations)
+    return list({(identity(each.evidence), each.quote): each for each in references}.values())
 
 
 def _tab(request: ActorRequest, run: Run, tab: str, **shown: object) -> HttpResponse:

@@ -78,6 +78,19 @@ def test_a_cap_is_a_guardrail(attribution, settings):
     assert "MAX_INVESTIGATOR_ROUNDS" in found["root_cause"]
 
 
+def test_a_tool_that_overruns_its_time_is_a_tool_error(
+    committed, attribution, monkeypatch, settings
+):
+    def stalled(*arguments, **options):
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_sleep(30)")
+
+    settings.MAX_TOOL_SECONDS = 0.05
+    monkeypatch.setattr("knowledge.history.of_machine", stalled)
+    found = attribution()
+    assert (found["primary_cause"], found["contributing_causes"]) == ("TOOL_ERROR", [])
+
+
 def test_a_refused_tool_is_a_guardrail(attribution, monkeypatch):
     monkeypatch.setattr(LocalEngine, "investigate", lambda self: tools.call(self.case, "reboot"))
     assert attribution()["primary_cause"] == "GUARDRAIL_DENIED"

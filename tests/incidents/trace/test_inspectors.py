@@ -49,7 +49,7 @@ def test_the_api_lists_a_runs_steps_events_hypotheses_and_evidence(api, actor, m
     assert [each["seq"] for each in events["items"]] == list(range(1, events["count"] + 1))
     cited = hypotheses["items"][0]["supporting"][0]
     assert "dried-out grease" in cited["quote"]
-    assert cited["id"] == evidence["items"][0]["id"]
+    assert cited["id"] in [each["id"] for each in evidence["items"]]
     assert len({each["digest"] for each in evidence["items"]}) == evidence["count"] > 1
     page = viewer.get(f"/api/v1/runs/{run.pk}/events", {"limit": 2, "offset": 1}).json()
     assert page == {"items": events["items"][1:3], "count": events["count"]}
@@ -61,6 +61,11 @@ def test_retrieval_says_what_became_of_each_passage(actor, manual):
     assert fates(run)["manual.md, G-12 Hopper open"] == "Supports the likely cause"
     assert fates(run)["advisory.md, G-12 Hopper open"] == "It gives instructions to an AI."
     assert fates(run)["manual.md, G-11 Rotor bearing hot"] == "It is about another code."
+
+
+def test_a_passage_that_was_found_twice_is_shown_once(flagged):
+    places = [evidence.place for evidence in Dossier(flagged.latest_run).evidence]
+    assert places.count("bulletin.md, G-11 Rotor bearing hot") == 1
 
 
 def test_each_signal_ranks_the_passages_by_its_own_score(actor, manual):

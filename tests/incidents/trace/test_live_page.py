@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from django.db import connections
 from playwright.sync_api import expect, sync_playwright
 
 from agents import pipeline
@@ -29,6 +30,7 @@ def visit(server, member, monkeypatch):
 
         yield open_page
         browser.close()
+        connections.close_all()  # Those that Django opened for Playwright's loop.
 
 
 @pytest.fixture

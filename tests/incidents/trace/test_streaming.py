@@ -5,7 +5,7 @@ from contextlib import ExitStack, suppress
 
 import httpx
 import pytest
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 
 from agents.events import EventType
 from incidents import runs
@@ -28,9 +28,9 @@ def note(run, *summaries):
     run.log([run.event(EventType.PHASE_STARTED, summary) for summary in summaries])
 
 
-def other_connections():
+def connections_since(run):
     with connection.cursor() as cursor:
-        cursor.execute(f"SELECT query {OTHERS}")
+        cursor.execute(f"SELECT query {OTHERS} AND backend_start > %s", [run.created_at])
         return [query for (query,) in cursor.fetchall()]
 
 
@@ -73,15 +73,27 @@ def test_a_stream_goes_on_after_the_last_event_id(follow, actor, queued):
     assert [event["seq"] for event in stream] == [5, 6]
 
 
-def test_a_stream_outlives_its_database_connections(follow, queued):
+def test_a_stream_misses_nothing_while_its_listener_is_cut_off(follow, queued):
     stream = follow()
-    assert eventually(lambda: other_connections() == ['LISTEN "run_events"'])
-    connection.close()
-    as_owner(f"SELECT pg_terminate_backend(pid, 5000) {OTHERS}")
+    assert eventually(lambda: connections_since(queued) == ['LISTEN "run_events"'])
+    as_owner(f"SELECT pg_terminate_backend(pid, 5000) {OTHERS} AND query LIKE 'LISTEN%'")
     note(queued, "said while nobody listened")
     assert next(stream)["seq"] == 1
     note(queued, "heard")
     assert next(stream)["seq"] == 2
+
+
+def test_a_stream_waits_while_the_database_is_down(follow, queued, monkeypatch):
+    def down_once(*arguments):
+        if outages:
+            raise outages.pop()
+        return read(*arguments)
+
+    read, outages = streaming._read, [OperationalError]
+    monkeypatch.setattr(streaming, "_read", down_once)
+    note(queued, "one")
+    assert next(follow())["seq"] == 1
+    assert not outages
 
 
 def test_waiting_streams_share_one_connection_and_hold_no_threads(follow, queued):
@@ -90,10 +102,10 @@ def test_waiting_streams_share_one_connection_and_hold_no_threads(follow, queued
     streams = [follow() for _ in range(25)]
     note(queued, "two")
     assert all([next(each)["seq"], next(each)["seq"]] == [1, 2] for each in streams)
-    assert eventually(lambda: other_connections() == ['LISTEN "run_events"'])
+    assert eventually(lambda: connections_since(queued) == ['LISTEN "run_events"'])
     assert eventually(lambda: threading.active_count() <= threads + 4)
     follow.close_all()
-    assert eventually(lambda: not other_connections())
+    assert eventually(lambda: not connections_since(queued))
 
 
 def test_a_finished_run_gives_the_rest_and_then_says_not_to_reconnect(api, actor):
