@@ -17,6 +17,7 @@ class Rate(Value):
     scored: int
     low: float
     high: float
+    partial: bool = False  # Some scores are neither 0 nor 1, so the total is no count.
 
     @classmethod
     def of(cls, scores: Sequence[tuple[Hashable, float]]) -> Self | None:
@@ -29,7 +30,13 @@ class Rate(Value):
         centre = mean + Z_95**2 / (2 * size)
         spread = Z_95 * sqrt(mean * (1 - mean) / size + (Z_95 / (2 * size)) ** 2)
         low, high = ((centre + side) / (1 + Z_95**2 / size) for side in (-spread, spread))
-        return cls(total=round(total, 3), scored=len(scores), low=_share(low), high=_share(high))
+        return cls(
+            total=round(total, 3),
+            scored=len(scores),
+            low=_share(low),
+            high=_share(high),
+            partial=any(0 < score < 1 for _, score in scores),
+        )
 
     @property
     def mean(self) -> float:
@@ -41,10 +48,14 @@ class Rate(Value):
 
     @property
     def interval(self) -> str:
+        if self.partial:
+            return f"{self.low:.2f}–{self.high:.2f}"
         return f"{self.low * 100:.0f}–{self.high:.0%}"
 
     def __str__(self) -> str:
-        return f"{round(self.total, 1):g}/{self.scored} ({self.mean:.0%})"
+        if self.partial:
+            return f"{self.mean:.3f} (n={self.scored})"
+        return f"{self.total:g}/{self.scored} ({self.mean:.0%})"
 
 
 class Latency(Value):

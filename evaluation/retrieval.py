@@ -33,6 +33,8 @@ def in_library(case: CaseSpec, fault: Fault, modes: Modes) -> dict[str, Ranking]
 
 def in_corpus(case: CaseSpec, keys: Sequence[str], modes: Modes) -> dict[str, Ranking]:
     """Page n of the corpus is the text `keys[n - 1]`, which may be cut into several passages."""
+    if not case.relevant:
+        return {}
     query = Query(case.description)
     return _rankings(query, modes, 2 * DEPTH, lambda it: keys[it.page - 1], case.relevant)
 

@@ -69,7 +69,8 @@ class EvalSetAdmin(EvaluationAdmin[EvalSet]):
 
 class Indented(json.JSONEncoder):
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options | {"indent": 2})
+        options["indent"] = 2
+        super().__init__(**options)
 
 
 @admin.register(EvalCase, site=site)
@@ -106,7 +107,7 @@ class EvalCaseAdmin(EvaluationAdmin[EvalCase]):
         return redirect(incident)
 
 
-def _import_upload(actor: Actor, file: UploadedFile, name: str) -> EvalSet:
+def _import_upload(actor: Actor, file: "UploadedFile[bytes]", name: str) -> EvalSet:
     with TemporaryDirectory() as folder:
         path = Path(folder, str(file.name)[-60:])  # Django has removed any folders from the name.
         with path.open("wb") as copy:

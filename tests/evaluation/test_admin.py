@@ -69,14 +69,15 @@ def test_one_click_makes_a_closed_fault_a_case(actor, manual, member):
 
 
 def test_an_edited_case_is_checked_like_an_imported_one(actor, tmp_path, member):
-    address = f"{CASES}{import_cases(actor, tmp_path, HOT).cases.get().pk}/change/"
+    case = import_cases(actor, tmp_path, HOT).cases.get()
+    address = f"{CASES}{case.pk}/change/"
     browser = member()
     assert (
         "needs words"
         in browser.post(address, {"spec_json": lines(HOT | {"gold": [{"anchor": ""}]})}).text
     )
     browser.post(address, {"spec_json": lines(HOT | {"description": "Smoke"})})
-    assert "G-11: Smoke" in browser.get(CASES, {"q": "smoke"}).text
+    assert "G-11: Smoke" in browser.get(CASES, {"q": "smoke", "eval_set": case.eval_set_id}).text
 
 
 @pytest.mark.parametrize("is_operator", [False, True])

@@ -164,3 +164,4 @@ def test_an_interval_is_wilsons_and_widens_when_misses_cluster():
     assert (str(spread), spread.interval) == ("8/10 (80%)", "49–94%")
     assert clustered.low < spread.low
     assert Rate.of([]) is None
+    assert str(Rate.of([(1, 0.5), (2, 0.5)])) == "0.500 (n=2)"

@@ -39,8 +39,12 @@ class Command(TenantCommand):
             name = import_file(self.actor, source, name).name
         asked = {"eval_set": name, "engine": options["engine"], "plain_modes": not options["quick"]}
         run = runs.start(self.actor, RunForm(asked))
-        with _progress_bar(run):
-            wait_for(run)
+        try:
+            with _progress_bar(run):
+                wait_for(run)
+        except KeyboardInterrupt:
+            runs.cancel(run.pk)  # Or a worker would go on with it, perhaps at a model's prices.
+            raise
         if not (summary := run.summary):
             raise CommandError(f"The run ended as {run.status}. {run.error}")
         if options["json"]:
