@@ -8,10 +8,11 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
 from traceflow.accounts.admin_site import Row, TenantModelAdmin, is_tenant_admin, site
+from traceflow.accounts.erasing import erase
 from traceflow.accounts.forms import NewMembershipForm
 from traceflow.accounts.models import ApiToken, Membership, Tenant, User
 from traceflow.accounts.roles import Role
-from traceflow.core.tenancy import current_tenant_id, tenant_scope
+from traceflow.core.tenancy import current_tenant_id
 
 
 class OperatorAdmin(TenantModelAdmin[Row]):
@@ -52,8 +53,7 @@ class TenantAdmin(OperatorAdmin[Tenant]):
             obj.admit(request.user, Role.ADMIN)
 
     def delete_model(self, request: HttpRequest, obj: Tenant) -> None:
-        with tenant_scope(obj.pk):
-            obj.delete()
+        erase(obj)
 
 
 class AccessAdmin(TenantModelAdmin[Row]):

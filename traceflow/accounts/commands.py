@@ -7,7 +7,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from traceflow.accounts.actors import Actor
 from traceflow.accounts.models import Tenant
-from traceflow.core.errors import Conflict
+from traceflow.core.errors import Conflict, Explained
 from traceflow.core.tenancy import tenant_scope
 
 
@@ -29,7 +29,7 @@ class Command(BaseCommand):
             return super().execute(*args, **options)
         except ValidationError as refusal:
             raise CommandError(" ".join(refusal.messages)) from None
-        except Conflict as refusal:
+        except (Conflict, Explained) as refusal:
             raise CommandError(refusal) from None
 
 

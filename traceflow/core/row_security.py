@@ -21,6 +21,8 @@ SHARED_MODELS = frozenset(
         "accounts.TenantGrant",
         "accounts.User",
         "core.Worker",
+        "site.Counter",
+        "site.KeyFingerprint",
     }
 )
 SHARED_APPS = frozenset(

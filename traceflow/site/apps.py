@@ -3,3 +3,6 @@ from django.apps import AppConfig
 
 class SiteConfig(AppConfig):
     name = "traceflow.site"
+
+    def ready(self) -> None:
+        from traceflow.site.monitoring import recording  # noqa: F401

@@ -6,6 +6,8 @@ from typing import Any
 from django.conf import settings
 from django.core.asgi import get_asgi_application
 
+from traceflow.core import disk
+
 Receive = Callable[[], Awaitable[Any]]
 Send = Callable[[Any], Awaitable[None]]
 FORM_OVERHEAD = 2**16
@@ -28,15 +30,20 @@ async def application(scope: Any, receive: Receive, send: Send) -> None:
             received += len(message.get("body", b""))
             if received <= limit:
                 return message
-        await _refuse(send)
+        reason = f"The upload is over the limit of {settings.MAX_UPLOAD_MB} MB (MAX_UPLOAD_MB)."
+        await _refuse(send, 413, reason)
         return {"type": "http.disconnect"}
 
-    await django_application(scope, capped_receive, send)
+    try:
+        await django_application(scope, capped_receive, send)
+    except OSError as error:  # The body is spooled before any of Django's handlers could answer.
+        if not disk.is_full(error):
+            raise
+        await _refuse(send, 507, disk.FULL)
 
 
-async def _refuse(send: Send) -> None:
-    reason = f"The upload is over the limit of {settings.MAX_UPLOAD_MB} MB (MAX_UPLOAD_MB)."
+async def _refuse(send: Send, status: int, reason: str) -> None:
     headers = [(b"content-type", b"application/json")]
-    await send({"type": "http.response.start", "status": 413, "headers": headers})
+    await send({"type": "http.response.start", "status": status, "headers": headers})
     body = json.dumps({"message": reason, "errors": []}).encode()
     await send({"type": "http.response.body", "body": body})

@@ -9,10 +9,12 @@ import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 
+from traceflow.core import disk
 from traceflow.site import supervisor
 
-NEED_NO_DATABASE = {"check", "check_claims", "fetch_models"}
+NEED_NO_DATABASE = {"check", "check_claims", "doctor", "fetch_models", "fetch_postgres"}
 NEED_NO_SCHEMA = {"makemigrations", "migrate", "showmigrations", "sqlmigrate"}
+NEED_NO_SCHEMA |= {"adopt_key", "backup", "restore"}
 OUR_APPS = ("traceflow.", "knowledge", "incidents", "evaluation")
 
 
@@ -25,6 +27,10 @@ def main() -> None:
         sys.exit(str(problem))
     except KeyboardInterrupt:
         sys.exit(130)
+    except Exception as error:
+        if disk.is_full(error):
+            sys.exit(disk.FULL)
+        raise
 
 
 def _run(arguments: list[str]) -> None:

@@ -7,13 +7,17 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
-from django.db import OperationalError, connection, connections
-from django.db.migrations.executor import MigrationExecutor
+from django.db import OperationalError, connections
 
 from traceflow.core.row_security import require_unprivileged_role
+from traceflow.site import schema, secret_key
 from traceflow.site.postgres import EmbeddedPostgres
 
-MIGRATION_LOCK = 0x7ACEF10
+SCHEMA_LOCK = 0x7ACEF10
+OWNER_IS_FIT = """
+SELECT rolsuper OR rolbypassrls, to_regtype('halfvec') IS NOT NULL
+FROM pg_roles WHERE rolname = current_user
+"""
 
 
 def embedded() -> EmbeddedPostgres | None:
@@ -34,32 +38,55 @@ def reachable() -> Iterator[None]:
 
 def bring_up_to_date() -> None:
     require_unprivileged_role()
-    if _is_migrated():
-        return
-    require_owner()
-    print("Preparing the database...", file=sys.stderr)
-    with connections["owner"].cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])  # Until it is closed.
-    call_command("migrate", verbosity=0, skip_checks=True)
-    connections["owner"].close()
+    if not is_up_to_date():
+        print("Preparing the database...", file=sys.stderr)
+        call_command("migrate", verbosity=0, skip_checks=True)
+        connections["owner"].close()
+    secret_key.require_match()
+
+
+def is_up_to_date() -> bool:
+    if not schema.is_granted():
+        return False
+    current = schema.Schema("default")
+    if not current.knows(current.applied):
+        raise ImproperlyConfigured(
+            "A newer release has upgraded this database: install that release, or restore the "
+            "backup that it made first."
+        )
+    return not current.is_behind
 
 
 def require_owner() -> None:
     if "owner" not in connections:
         raise ImproperlyConfigured(
-            "The database needs migrating: set DATABASE_ADMIN_URL to a role that owns it."
+            "Migrations and backups need the database's owner: set DATABASE_ADMIN_URL to that role."
         )
     _connect("owner", "DATABASE_ADMIN_URL")
+    with connections["owner"].cursor() as cursor:
+        cursor.execute(OWNER_IS_FIT)
+        sees_every_row, has_pgvector = cursor.fetchone()
+    if not sees_every_row:
+        raise ImproperlyConfigured(
+            "The role in DATABASE_ADMIN_URL cannot see every tenant's rows: give it BYPASSRLS."
+        )
+    if not has_pgvector:
+        raise ImproperlyConfigured(
+            "The database lacks pgvector 0.8: as a superuser, run `CREATE EXTENSION vector` in it."
+        )
 
 
-def _is_migrated() -> bool:
-    with connection.cursor() as cursor:
-        # Rights are granted last, so a first migration that was cut short fails this too.
-        cursor.execute("SELECT has_table_privilege(to_regclass('django_migrations'), 'SELECT')")
-        if not cursor.fetchone()[0]:
-            return False
-    executor = MigrationExecutor(connection)
-    return not executor.migration_plan(executor.loader.graph.leaf_nodes())
+@contextmanager
+def schema_held() -> Iterator[None]:
+    """Migrations, backups and restores take turns, whichever machine they run on."""
+    require_owner()
+    session = connections["owner"].connection
+    session.execute("SELECT pg_advisory_lock(%s)", [SCHEMA_LOCK])
+    try:
+        yield
+    finally:
+        if not session.closed:
+            session.execute("SELECT pg_advisory_unlock(%s)", [SCHEMA_LOCK])
 
 
 def _connect(alias: str, setting: str) -> None:

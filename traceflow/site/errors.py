@@ -1,14 +1,17 @@
 """Every error in one shape: JSON under /api/, a page elsewhere."""
 
+import sys
 from collections.abc import Iterable
 from urllib.parse import unquote
 
 from django.conf import settings
 from django.core.exceptions import TooManyFilesSent
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.template.loader import render_to_string
 
 from traceflow.accounts.middleware import API_PREFIX, Handler
+from traceflow.core import disk
 
 
 def error_json(status: int, message: str, errors: Iterable[tuple[str, str]] = ()) -> JsonResponse:
@@ -40,6 +43,11 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    database_down = isinstance(sys.exception(), OperationalError)
+    if disk.is_full(sys.exception()) or (database_down and disk.is_nearly_full(settings.HOME)):
+        return error_response(request, 507, disk.FULL)
+    if database_down:
+        return error_response(request, 503, "The database is not answering. Try again shortly.")
     return error_response(request, 500, "Something went wrong. The server's log has the details.")
 
 

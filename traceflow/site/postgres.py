@@ -12,7 +12,10 @@ from pathlib import Path
 from typing import Any
 
 import psycopg
+from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
+
+from traceflow.core import disk
 
 MAJOR = "18"  # A newer major version cannot open this one's data.
 PACKAGES = [f"postgresql {MAJOR}.*", "pgvector >=0.8,<1"]
@@ -27,10 +30,31 @@ SETTINGS = {
 }
 
 
+def install() -> None:
+    programs = settings.POSTGRES_PROGRAMS
+    if (programs / "installed").exists():
+        return
+    import rattler
+
+    async def download() -> None:
+        machine = rattler.VirtualPackage.detect()
+        records = await rattler.solve(["conda-forge"], PACKAGES, virtual_packages=machine)
+        await rattler.install(records, programs, show_progress=sys.stderr.isatty())
+
+    print(f"Installing PostgreSQL {MAJOR} with pgvector (first start only)...", file=sys.stderr)
+    try:
+        asyncio.run(download())
+    except Exception as error:  # Rattler's errors share no narrower base.
+        raise ImproperlyConfigured(
+            "PostgreSQL could not be downloaded from conda-forge: connect to the internet "
+            "once, or set DATABASE_URL to a server of your own."
+        ) from error
+    (programs / "installed").touch()
+
+
 class EmbeddedPostgres:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.programs = folder / "programs"
         self.run = folder / "run"
         self.data = self.run / "data"
         self.account = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
@@ -57,8 +81,7 @@ class EmbeddedPostgres:
             if self.is_up():
                 return
             self._prepare_folders()
-            if not (self.programs / "installed").exists():
-                self._install()
+            install()
             if not self.data.exists():
                 self._create_cluster()
             options = " ".join(f"-c {name}={value}" for name, value in SETTINGS.items())
@@ -83,24 +106,6 @@ class EmbeddedPostgres:
                     "set TRACEFLOW_HOME to a folder such as /var/lib/traceflow."
                 )
 
-    def _install(self) -> None:
-        import rattler
-
-        async def install() -> None:
-            machine = rattler.VirtualPackage.detect()
-            records = await rattler.solve(["conda-forge"], PACKAGES, virtual_packages=machine)
-            await rattler.install(records, self.programs, show_progress=sys.stderr.isatty())
-
-        print(f"Installing PostgreSQL {MAJOR} with pgvector (first start only)...", file=sys.stderr)
-        try:
-            asyncio.run(install())
-        except Exception as error:  # Rattler's errors share no narrower base.
-            raise ImproperlyConfigured(
-                "PostgreSQL could not be downloaded from conda-forge: connect to the internet "
-                "once, or set DATABASE_URL to a server of your own."
-            ) from error
-        (self.programs / "installed").touch()
-
     def _create_cluster(self) -> None:
         """Built aside and moved into place, so that an interrupted first start leaves no trace."""
         draft = self.run / f"draft-{os.getpid()}"
@@ -116,7 +121,7 @@ class EmbeddedPostgres:
 
     def _call(self, program: str, *arguments: str | Path, stdin: str = "") -> None:
         done = subprocess.run(
-            [self.programs / "bin" / program, *arguments],
+            [settings.POSTGRES_PROGRAMS / "bin" / program, *arguments],
             input=stdin,
             capture_output=True,
             text=True,
@@ -124,6 +129,11 @@ class EmbeddedPostgres:
             start_new_session=True,  # Ctrl-C must not stop it before those who are using it.
             **self._identity(),
         )
+        if done.returncode and disk.is_nearly_full(self.folder):
+            raise ImproperlyConfigured(
+                f"PostgreSQL cannot run, because the disk that holds {self.folder} is full: "
+                "free some space, then start again. All that was accepted before is safe."
+            )
         if done.returncode:
             raise ImproperlyConfigured(
                 f"PostgreSQL's {program} failed ({' '.join(done.stderr.split())}): "

@@ -3,6 +3,7 @@ from django.urls import include, path
 from traceflow.accounts.admin_site import site
 from traceflow.site import errors
 from traceflow.site.api import api
+from traceflow.site.monitoring.metrics import metrics
 
 urlpatterns = [
     path("", include("incidents.urls")),
@@ -13,6 +14,7 @@ urlpatterns = [
     path("library/", include("knowledge.library.urls")),
     path("admin/", site.urls),
     path("api/v1/", api.urls),
+    path("metrics", metrics),
 ]
 
 handler400 = errors.bad_request

@@ -23,7 +23,7 @@ def load_models() -> None:
 
 
 def fetch_models() -> None:
-    load_models()
+    search.warm_up(everything=True)
     verifier.warm_up()
 
 

@@ -14,6 +14,7 @@ from django.conf import settings
 from django.db import Error, connection, connections
 from django.db.models.functions import Now
 from django_q.cluster import Cluster
+from django_q.models import OrmQ
 from django_q.signals import post_spawn
 
 from knowledge.library.reembedding import queue_stale_documents
@@ -21,6 +22,7 @@ from traceflow.core.jobs.broker import Broker
 from traceflow.core.jobs.sweeper import sweep
 from traceflow.core.models import Queue, Worker
 from traceflow.site import warm_up
+from traceflow.site.watchdog import Watchdog
 
 logger = logging.getLogger(__name__)
 BEAT_SECONDS = 2
@@ -34,9 +36,10 @@ class WorkerCluster:
         self.heartbeat = Worker(id=uuid4(), queue=queue, seen_at=Now())
         self.workers_spawned = multiprocessing.Value("i", 0)
         self.warm = multiprocessing.Event()
+        self.watchdog = Watchdog()
 
     def run(self) -> None:
-        """Returns if the worker dies, for whoever started this to start it again.
+        """Returns if the worker dies or stalls, for whoever started this to start it again.
 
         A worker killed while it waits keeps django-q2's task queue locked, so the replacement
         that the cluster spawns for it could hang.
@@ -45,7 +48,9 @@ class WorkerCluster:
         try:
             while self.workers_spawned.value <= 1 and cluster.sentinel.is_alive():
                 if self.warm.wait(BEAT_SECONDS):
-                    self._beat()
+                    if stall := self.watchdog.stall(self._beat()):
+                        logger.error("The %s worker has stalled: %s.", self.queue, stall)
+                        return
                     time.sleep(BEAT_SECONDS)
         finally:
             self._stop(cluster)
@@ -70,14 +75,17 @@ class WorkerCluster:
         warm_up.load_models()  # After the fork: forking a process that has run torch can hang.
         self.warm.set()
 
-    def _beat(self) -> None:
+    def _beat(self) -> bool:
+        """Returns whether tasks are waiting."""
         try:
             self.heartbeat.seen_at = Now()
             self.heartbeat.save()
             sweep(self.queue)
+            return bool(OrmQ.objects.filter(key=self.queue).exists())
         except Error:
             logger.warning("The %s worker is waiting for the database.", self.queue)
             connection.close()
+            return False
 
     def _stop(self, cluster: Cluster) -> None:
         processes = psutil.Process().children(recursive=True)

@@ -12,13 +12,16 @@ from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, Q
 from django.db.models.functions import Now
+from django.utils import timezone
 from django.utils.module_loading import import_string
 from django_q.exceptions import TimeoutException
 from django_q.tasks import async_task
 
+from traceflow.core import disk
 from traceflow.core.errors import explain
 from traceflow.core.jobs.broker import Broker
 from traceflow.core.models.jobs import LEASE, Job, LeaseLost, Worker
+from traceflow.core.observing import job_scope
 from traceflow.core.tenancy import tenant_scope
 
 logger = logging.getLogger(__name__)
@@ -45,7 +48,7 @@ def perform(model_label: str, tenant_id: int, job_id: UUID) -> None:
     """The one door through which background work enters its tenant."""
     jobs = apps.get_model(model_label).objects.filter(pk=job_id)
     lease = uuid4()
-    with tenant_scope(tenant_id), suppress(LeaseLost):
+    with tenant_scope(tenant_id), job_scope(model_label, job_id), suppress(LeaseLost):
         # The attempt is counted first, because one that kills its worker cannot report back.
         jobs.filter(UNCLAIMED).update(
             lease=lease, lease_until=Now() + LEASE, attempts=F("attempts") + 1
@@ -60,7 +63,8 @@ def _attempt(job: Job) -> None:
         job.fail(f"It stopped its worker {settings.MAX_JOB_ATTEMPTS} times and was given up.")
         return
     try:
-        import_string(job.handler)(job)
+        with _waiting_for_room(job):
+            import_string(job.handler)(job)
     except (LeaseLost, OperationalError, InterfaceError):
         raise  # Not this job's fault: its lease will lapse and it will be tried again.
     except TimeoutException:
@@ -69,6 +73,18 @@ def _attempt(job: Job) -> None:
     except Exception as error:
         logger.exception("%s %s failed.", job._meta.label, job.pk)
         job.fail(explain(error))
+
+
+@contextmanager
+def _waiting_for_room(job: Job) -> Iterator[None]:
+    """A full disk is not the job's fault, so it does not use up its attempts."""
+    try:
+        yield
+    except Exception as error:
+        if not disk.is_full(error):
+            raise
+        logger.error("The disk is full. %s %s waits for room.", job._meta.label, job.pk)
+        job.park(timezone.now() + LEASE)
 
 
 @contextmanager

@@ -1,14 +1,16 @@
 """Background work. The queue may drop or repeat a task, so a job's own row is the truth."""
 
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any, ClassVar
 from uuid import uuid4
 
-from django.db import models
+from django.db import models, transaction
 from django.db.models.functions import Now
 from django.utils import timezone
 
 from traceflow.core.models.owned import TenantOwned
+from traceflow.core.observing import job_ended
 
 LEASE = timedelta(seconds=15)
 
@@ -60,6 +62,7 @@ class Job(TenantOwned):
 
     def finish(self, **fields: Any) -> None:
         self.advance(finished_at=timezone.now(), lease=None, lease_until=None, **fields)
+        transaction.on_commit(partial(job_ended.send_robust, type(self), job=self))
 
     def fail(self, reason: str) -> None:
         self.finish(status=self.failed_status, error=reason)

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import django_stubs_ext
 
 from traceflow.site.settings.databases import *
@@ -5,6 +7,7 @@ from traceflow.site.settings.environment import ASSETS, HOME, env
 from traceflow.site.settings.language_models import *
 from traceflow.site.settings.limits import *
 from traceflow.site.settings.local_models import *
+from traceflow.site.settings.monitoring import *
 from traceflow.site.settings.security import *
 from traceflow.site.settings.storage import *
 
@@ -38,6 +41,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "traceflow.site.errors.bad_input_middleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -75,6 +79,7 @@ STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # Served from where they are installed: nothing to collect.
 FIXTURES = ASSETS / "fixtures"
 
+POSTGRES_PROGRAMS = Path(env.str("POSTGRES_PROGRAMS", HOME / "postgres/programs")).absolute()
 MEDIA_ROOT = HOME / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
@@ -95,19 +100,4 @@ Q_CLUSTER = {
     "save_limit": -1,
     "scheduler": False,
     "log_level": "WARNING",
-}
-
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {
-        "plain": {
-            "class": "traceflow.core.redaction.RedactingFormatter",
-            "format": "{asctime} {levelname} {name}: {message}",
-            "style": "{",
-        }
-    },
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},
 }

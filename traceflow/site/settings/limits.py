@@ -18,6 +18,8 @@ MAX_READER_MB = env.int("MAX_READER_MB", 4000)
 MAX_ZIP_DEPTH = env.int("MAX_ZIP_DEPTH", 3)
 MAX_ZIP_ENTRIES = env.int("MAX_ZIP_ENTRIES", 5000)
 MAX_ZIP_UNPACKED_MB = env.int("MAX_ZIP_UNPACKED_MB", 2000)
+MIN_FREE_MB = env.int("MIN_FREE_MB", 256)  # Kept from uploads, so that the database can go on.
+WORKER_STALL_SECONDS = env.int("WORKER_STALL_SECONDS", 300)  # Or two LLM timeouts, if longer.
 DATA_UPLOAD_MAX_NUMBER_FILES = env.int("MAX_UPLOAD_FILES", 500)  # Each may hold a descriptor.
 
 JOB_TIMEOUT_SECONDS = {

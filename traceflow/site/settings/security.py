@@ -1,17 +1,30 @@
 from datetime import timedelta
 from urllib.parse import urlsplit
 
+from django.core.exceptions import ImproperlyConfigured
+
 from traceflow.site.settings.environment import env, installation_secret
 from traceflow.site.settings.limits import MAX_LOGIN_FAILURES
 
 DEBUG = False
-SECRET_KEY = env.str("SECRET_KEY", "") or installation_secret()
+SECRET_KEY = installation_secret()
 
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
-if PUBLIC_URL := env.str("PUBLIC_URL", "").rstrip("/"):  # The address of a proxy in front.
-    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("ALLOWED_HOSTS", default=[])]
+if PUBLIC_URL := env.str("PUBLIC_URL", "").lower().rstrip("/"):  # That of a proxy in front.
+    _public = urlsplit(PUBLIC_URL)
+    if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:
+        raise ImproperlyConfigured("Set PUBLIC_URL as https://host, with no path after it.")
+    ALLOWED_HOSTS.append(_public.hostname)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+
+if PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = _public.netloc
+    SECURE_REDIRECT_EXEMPT = [r"^api/v1/(health|ready)$", r"^metrics$"]  # Asked past the proxy.
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]  # HSTS preloading is for a whole domain's owner.
 
 ALLOWED_OUTSIDE_HOSTS = env.list("ALLOWED_OUTSIDE_HOSTS", default=[])  # See core/outside.py.
 

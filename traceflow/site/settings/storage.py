@@ -9,7 +9,7 @@ from traceflow.site.settings.environment import env
 
 def originals() -> dict[str, Any]:
     if not env.str("S3_BUCKET", ""):
-        return {"BACKEND": "django.core.files.storage.FileSystemStorage"}
+        return {"BACKEND": "traceflow.core.disk.DiskStorage"}
     return {
         "BACKEND": "storages.backends.s3.S3Storage",
         "OPTIONS": {

@@ -26,6 +26,7 @@ class Command(commands.Command):
             host=host,
             port=port,
             lifespan="off",
+            log_config=None,  # Its lines go through our own formatter.
             log_level="warning",
             timeout_graceful_shutdown=3,
         )

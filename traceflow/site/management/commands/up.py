@@ -1,4 +1,3 @@
-import secrets
 import socket
 import subprocess
 import sys
@@ -7,16 +6,12 @@ from contextlib import suppress
 from typing import Any
 
 from django.core.management import CommandError, CommandParser
-from django.db import transaction
 
 from traceflow.accounts import commands
-from traceflow.accounts.models import Tenant, User
-from traceflow.accounts.roles import Role
 from traceflow.core.models import Queue
-from traceflow.site import database, demo, readiness, warm_up
+from traceflow.site import database, demo, first_start, readiness, warm_up
+from traceflow.site.first_start import OPERATOR
 from traceflow.site.supervisor import Supervisor
-
-OPERATOR = "admin"
 
 
 class Command(commands.Command):
@@ -30,20 +25,20 @@ class Command(commands.Command):
     def handle(self, host: str, port: int, no_demo: bool, **options: Any) -> None:
         self.require_free_port(host, port)
         self.require_models()
-        first_start = not User.objects.filter(is_superuser=True).exists()
+        is_new = first_start.is_due()
         serve = ("serve", "--host", host, "--port", str(port))
         work = [("work", queue) for queue in Queue.values]
         self.say("Starting the web server and the workers...")
         with suppress(KeyboardInterrupt), Supervisor([serve, *work]) as supervisor:
-            if first_start and no_demo:
-                self.create_operator()
+            if is_new and no_demo:
+                self.say(first_start.create_operator())
             self.wait_until_ready(supervisor)
-            if first_start and not no_demo:
+            if is_new and not no_demo:
                 self.say("Loading the demo plant...")
                 demo.load()
-                self.create_operator()
+                self.say(first_start.create_operator())
             self.say(f"TraceFlow is running at http://{host}:{port}/ (Ctrl-C stops it).")
-            if not first_start:
+            if not is_new:
                 self.say(f"A lost password is reset with `traceflow changepassword {OPERATOR}`.")
             self.keep_running(supervisor)
 
@@ -66,14 +61,6 @@ class Command(commands.Command):
             for command in supervisor.stopped():
                 raise CommandError(f"`{' '.join(command)}` could not start: see the lines above.")
             time.sleep(0.2)
-
-    @transaction.atomic
-    def create_operator(self) -> None:
-        password = secrets.token_urlsafe(12)
-        operator = User.objects.create_superuser(OPERATOR, password=password)
-        for tenant in Tenant.objects.order_by("pk"):
-            tenant.admit(operator, Role.ADMIN)
-        self.say(f"Log in as {OPERATOR} with the password {password} (shown only this once).")
 
     def keep_running(self, supervisor: Supervisor) -> None:
         server = database.embedded()

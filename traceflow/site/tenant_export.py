@@ -1,0 +1,60 @@
+"""One tenant's data, in a form that can be read without TraceFlow."""
+
+import io
+import json
+from pathlib import Path
+from zipfile import ZipFile
+
+from django.core.files.storage import default_storage
+from django.db import connection, transaction
+from django.db.models import Model
+from psycopg import sql
+
+from traceflow.accounts.models import Tenant
+from traceflow.audit.models import Act, record
+from traceflow.core.row_security import tenant_models
+from traceflow.core.tenancy import tenant_scope
+from traceflow.site import archives, stored_files
+
+ROWS = "SELECT (to_jsonb(each) - 'sealed_key')::text FROM {} each WHERE tenant_id = %s"
+
+
+def export(tenant: Tenant, path: Path) -> list[str]:
+    """Returns the names of any files that were missing from storage."""
+    missing = []
+    with tenant_scope(tenant.pk), archives.writing(path) as archive:
+        record("command line", Act.EXPORT, "All of the tenant's data")
+        with transaction.atomic(durable=True), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            archives.add(archive, "tenant.json", io.BytesIO(_description(tenant).encode()))
+            for model in tenant_models():
+                _add_rows(archive, model, tenant)
+            names = stored_files.named_by(tenant_models(), "default")
+        for name in sorted(names):
+            try:
+                with default_storage.open(name) as file:
+                    archives.add(archive, f"files/{name}", file)
+            except FileNotFoundError:
+                missing.append(name)
+    return missing
+
+
+def _description(tenant: Tenant) -> str:
+    person = ["user__username", "user__first_name", "user__last_name", "user__email", "role"]
+    details = {
+        "slug": tenant.slug,
+        "name": tenant.name,
+        "members": [*tenant.memberships.values(*person)],
+        "tokens": [*tenant.tokens.values("name", "role", "created_at", "revoked_at")],
+    }
+    return json.dumps(details, indent=1, ensure_ascii=False, default=str)
+
+
+def _add_rows(archive: ZipFile, model: type[Model], tenant: Tenant) -> None:
+    table = model._meta.db_table
+    with (
+        archives.new_member(archive, f"rows/{table}.jsonl") as member,
+        connection.chunked_cursor() as rows,
+    ):
+        rows.execute(sql.SQL(ROWS).format(sql.Identifier(table)).as_string(), [tenant.pk])
+        member.writelines(f"{row}\n".encode() for (row,) in rows)
