@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from django.db.models import Case, QuerySet, When
-from django.db.models.expressions import RawSQL
 
 from knowledge import codes
 from knowledge.history import meaning, postings
@@ -21,7 +20,7 @@ def search(
     query: str = "", *, machine: Machine | None = None, confirmed: bool = False
 ) -> QuerySet[HistoryEntry]:
     """Entries with all of the query's words, newest first, and then those close in meaning."""
-    entries = HistoryEntry.objects.select_related("machine")
+    entries = HistoryEntry.objects.prefetch_related("machine")
     if machine:
         entries = entries.filter(machine=machine)
     if confirmed:
@@ -36,7 +35,7 @@ def search(
         *_ids(reference__in=numbered),
     }
     close = {*_ids(wording__in=_nearest(query))} - literal
-    entries = entries.filter(pk__in=RawSQL("SELECT unnest(%s::bigint[])", [[*literal, *close]]))
+    entries = entries.filter(pk__in=literal | close)
     by_meaning = Case(When(pk__in=close, then=True), default=False)
     return entries.annotate(by_meaning=by_meaning).order_by("by_meaning", *NEWEST_FIRST)
 
