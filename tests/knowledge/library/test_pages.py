@@ -38,7 +38,7 @@ def test_many_files_are_added_and_one_bad_file_is_refused_alone(member):
 def test_too_many_files_at_once_are_refused_with_the_limit(member, settings):
     settings.DATA_UPLOAD_MAX_NUMBER_FILES = 2
     response = member().post(f"{LIBRARY}add/", {"file": [file() for _ in range(3)]})
-    assert response.status_code == 400
+    assert response.status_code == 413
     assert "MAX_UPLOAD_FILES" in response.text
 
 
