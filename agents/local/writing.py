@@ -18,7 +18,6 @@ from knowledge.trust import Trust
 MAX_CONTEXT_SENTENCES = 2
 MAX_PAST_FIXES = 3
 MAX_LEADS = 3
-MAX_STEPS = 20
 
 
 def write_report(case: Case) -> Report:
@@ -36,7 +35,7 @@ def write_report(case: Case) -> Report:
     elif documented:  # A repair from the history is governed by the manual's notices too.
         claims += notices(documented.evidence)
     return Report(
-        hypotheses=tuple(_hypothesis(case, cause, len(causes) > 1) for cause in causes),
+        hypotheses=tuple(_hypotheses(case, causes)),
         claims=tuple(dict.fromkeys([*claims, *_rivals_notices(causes)])),
         set_aside=set_aside(case),
         remarks=remarks(case),
@@ -98,21 +97,32 @@ def instructions(finding: Finding) -> list[Claim]:
     """The manual's steps, after every notice that governs them."""
     passages = [each for each in (finding.evidence, *finding.sequel) if not each.injected]
     steps = [(step, passage) for passage in passages for step in parts_of(passage).steps]
-    steps = steps[:MAX_STEPS] if finding.evidence.trust is not Trust.EXTERNAL_UNTRUSTED else []
+    if finding.evidence.trust is Trust.EXTERNAL_UNTRUSTED:
+        steps = []
     governed = {passage.id: passage for passage in (finding.evidence, *(p for _, p in steps))}
     warnings = {claim.text: claim for passage in governed.values() for claim in notices(passage)}
     return [*warnings.values(), *(_quoting(ClaimKind.STEP, *step) for step in steps)]
 
 
-def _hypothesis(case: Case, cause: Cause, has_rivals: bool) -> Hypothesis:
-    disagreements = contradictions(case.fault, cause.finding.evidence, case.evidence)
-    return Hypothesis(
-        statement=cause.finding.quote,
-        confidence=round(cause.confidence, 2),
-        supporting=cause.supporting,
-        contradicting=tuple(dict.fromkeys(theirs for _, theirs in disagreements)),
-        check=_check(cause) if has_rivals else None,
-    )
+def _hypotheses(case: Case, causes: list[Cause]) -> Iterator[Hypothesis]:
+    """A source that disputes a cause neither supports it nor comes back as its rival."""
+    disputing: set[UUID] = set()
+    for cause in causes:
+        if cause.finding.evidence.id in disputing:
+            continue
+        against = [
+            each for _, each in contradictions(case.fault, cause.finding.evidence, case.evidence)
+        ]
+        disputing |= {citation.evidence_id for citation in against}
+        yield Hypothesis(
+            statement=cause.finding.quote,
+            confidence=round(cause.confidence, 2),
+            supporting=tuple(
+                each for each in cause.supporting if each.evidence_id not in disputing
+            ),
+            contradicting=tuple(dict.fromkeys(against)),
+            check=_check(cause) if len(causes) > 1 else None,
+        )
 
 
 def _check(cause: Cause) -> Claim | None:

@@ -40,33 +40,36 @@ def search_manuals(fault: Fault, lookup: Lookup) -> Findings:
     results = search.search(query, limit=PASSAGES)
     passages = [each for hit in results.hits for each in (hit.passage, *hit.corroborated_by)]
     prefetch_related_objects([passage.document for passage in passages], "categories")
+    snapshots = {passage: _evidence(passage) for passage in passages}
     leader = next((hit for hit in results.hits if not hit.passage.injected), None)
     return Findings(
-        found=tuple(_finding(hit, with_sequel=hit is leader) for hit in results.hits),
+        found=tuple(_finding(hit, snapshots, with_sequel=hit is leader) for hit in results.hits),
         answerable=results.answerable,
         remarks=tuple(_remarks(fault, machine, results)),
     )
 
 
-def _finding(hit: search.Hit, with_sequel: bool) -> Finding:
+def _finding(hit: search.Hit, snapshots: dict[Passage, Evidence], with_sequel: bool) -> Finding:
+    sequel = _sequel(hit.passage) if with_sequel else []
     return Finding(
-        evidence=_evidence(hit.passage),
+        evidence=snapshots[hit.passage],
         quote=hit.quote,
         confidence=hit.confidence,
         signals={"score": hit.score, **hit.signals},
         corroboration=tuple(
-            Finding(evidence=_evidence(other), quote=_sentence_like(hit.quote, other))
+            Finding(evidence=snapshots[other], quote=_sentence_like(hit.quote, other))
             for other in hit.corroborated_by
         ),
-        sequel=tuple(map(_evidence, _sequel(hit.passage))) if with_sequel else (),
+        sequel=tuple(snapshots.get(each) or _evidence(each) for each in sequel),
     )
 
 
 def _sentence_like(quote: str, passage: Passage) -> str:
+    cells = (cell for sentence in sentences(passage.text) for cell in sentence.split(" | "))
     best = process.extractOne(
         quote,
-        sentences(passage.text),
-        scorer=fuzz.token_set_ratio,
+        [cell for cell in cells if not passage.heading.endswith(cell)],
+        scorer=fuzz.token_sort_ratio,
         processor=utils.default_process,
         score_cutoff=SAYS_THE_SAME,
     )

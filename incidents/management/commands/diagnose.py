@@ -1,6 +1,8 @@
+import json
 from typing import Any
 
 from django.core.management import CommandError, CommandParser
+from django.core.serializers.json import DjangoJSONEncoder
 
 from incidents.api.schemas import IncidentOut
 from incidents.filing import file_fault
@@ -32,7 +34,7 @@ class Command(TenantCommand):
         wait_for(incident.latest_run)
         result = IncidentOut.of(incident, self.actor.tenant.slug)
         if options["json"]:
-            self.stdout.write(result.model_dump_json(indent=2))
+            self.stdout.write(json.dumps(result.model_dump(), cls=DjangoJSONEncoder, indent=2))
         elif result.rca_markdown:
             self.stdout.write(result.rca_markdown)
             self.stdout.write(f"\nStatus: {result.status.value}. {result.verifier_notes.notes}")

@@ -1,0 +1,44 @@
+"""The whole product: real processes, real workers and a real browser."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.system.installation import Installation
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="package")
+def site(django_db_setup, maintenance_server):
+    installation = Installation(ALLOWED_OUTSIDE_HOSTS=maintenance_server.host)
+    try:
+        installation.start()
+        yield installation
+    finally:
+        installation.remove()
+
+
+@pytest.fixture
+def page(site):
+    """A browser logged in as the first admin. Any error in its console fails the test."""
+    chromium = (
+        shutil.which("chromium")
+        or shutil.which("chromium-browser")
+        or shutil.which("google-chrome")
+    )
+    assert chromium, "The browser tests need Chromium or Chrome on PATH."
+    problems = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page = browser.new_page(base_url=site.url)
+        page.set_default_timeout(60_000)
+        page.on("pageerror", problems.append)
+        page.on("console", lambda line: line.type == "error" and problems.append(line.text))
+        page.goto("/")
+        page.get_by_label("Username").fill("admin")
+        page.get_by_label("Password").fill(site.password)
+        page.get_by_role("button", name="Log in").click()
+        yield page
+    assert problems == []
