@@ -1,12 +1,17 @@
 import uuid
 
+import django.db.models.deletion
 from django.db import migrations, models
+
+import traceflow.core.tenancy
 
 
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = []
+    dependencies = [
+        ("accounts", "0001_initial"),
+    ]
 
     operations = [
         migrations.CreateModel(
@@ -21,5 +26,35 @@ class Migration(migrations.Migration):
                 ),
                 ("seen_at", models.DateTimeField()),
             ],
+        ),
+        migrations.CreateModel(
+            name="Booking",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("work", models.CharField()),
+                ("until", models.DateTimeField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("tenant"), models.F("work"), name="one_booking"
+                    )
+                ],
+            },
         ),
     ]
