@@ -12,6 +12,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 MAX_CODE_CHARS = 200
+MAX_NAME_CHARS = 80
 MAX_RANGE = 100  # "E101 to E104" names four codes; a wider span is no list of faults.
 
 KINDS = {
@@ -31,7 +32,7 @@ _NUMBERED = re.compile(
       |(?:\s?[\[(]\s?|,?\s?sub(?:[ -]?code)?:?\s?|[-./]|(?P<infix>[a-z]))
        (?P<sub>\d{{1,6}}|(?<=\[)x{{1,3}})(?:\s?[-–]\s?(?P<sub_last>\d{{1,6}}))?(?:\s?[\])])?
       |(?P<suffix>[a-z]{{1,2}}))?
-    (?![a-z0-9])""",
+    (?![a-z0-9]|\.\d)""",
     re.VERBOSE | re.IGNORECASE,
 )
 _FLAG = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
@@ -64,7 +65,8 @@ class Code:
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Code:
     text = unicodedata.normalize("NFKC", text[:MAX_CODE_CHARS]).lower().strip()
-    text = re.sub(r"^([a-z]{1,4}) (?=\d+$)", r"\1-", text)  # "E 45"
+    text = re.sub(r"^([a-z](?= \d\d)|[a-z]{1,4}(?= \d+$)) ", r"\1-", text)  # "E 45"
+    text = re.sub(r"(?<=\d{3})[ :,] ?(\d{1,3})$", r"[\1]", text)  # "7200 4"
     candidates = [found for found in _NUMBERED.finditer(text) if _stands_as_code(found)]
     if not candidates:
         return Code(_words(text))
@@ -134,14 +136,17 @@ def in_heading(heading: str, context: str = "") -> list[str]:
 def in_row(cells: Sequence[tuple[str, str]], context: str = "") -> list[str]:
     """The codes a table's row is about: its key, and the message shown with that key."""
     codes: list[str] = []
+    keyed = bool(_KIND_IN_CONTEXT.search(context))
     for column, (header, value) in enumerate(cells):
         header = header.replace("_", " ")
         if column == 0 or _CODE_COLUMN.search(header):
             kind_from = header if _KIND_IN_CONTEXT.search(header) else context
-            bare = bool(_CODE_COLUMN.search(header) or _KIND_IN_CONTEXT.search(context))
-            codes += leading(value, kind_from, bare=bare and not codes)
-    names = [value for header, value in cells if _NAME_COLUMN.search(header)]
-    return _unique([*codes, *(name for name in names if codes and len(name) <= 80)])
+            bare = (keyed or bool(_CODE_COLUMN.search(header))) and not codes
+            codes += leading(value, kind_from, bare=bare)
+    names = [value for header, value in cells if _NAME_COLUMN.search(header)] if codes else []
+    if cells and not codes and (keyed or _KIND_IN_CONTEXT.search(cells[0][0])):
+        names = [cells[0][1]]  # A display's own letters, such as "oL", or a whole message.
+    return _unique([*codes, *(name for name in names if len(name) <= MAX_NAME_CHARS)])
 
 
 def leading(text: str, context: str = "", *, bare: bool = True, min_digits: int = 1) -> list[str]:
@@ -155,7 +160,8 @@ def leading(text: str, context: str = "", *, bare: bool = True, min_digits: int 
         start = found.end()
         separator = _BETWEEN_CODES.match(text, start)
         set_off = separator or _AFTER_KEY.match(text, start)
-        if _is_marked(found) and (set_off or text[start:].lstrip()[:1].isupper()):
+        marked = _is_marked(found) or found["letters"] in {"A", "E", "F"}
+        if marked and (set_off or text[start:].lstrip()[:1].isupper()):
             codes.append(found[0])
         elif bare and set_off and _is_bare_number(found, min_digits):
             kinds = {kind.lower() for kind in _KIND_IN_CONTEXT.findall(context)}
@@ -186,10 +192,12 @@ def _is_bare_number(found: re.Match[str], min_digits: int) -> bool:
 def _stands_as_code(found: re.Match[str]) -> bool:
     """A number inside a message is a reading or a version unless its place says otherwise."""
     before, after = found.string[: found.start()], found.string[found.end() :]
-    if found["kind"] or not _words(before):
+    if found["kind"] or not _words(before + after):
         return True
-    distinctive = len(found["number"]) >= 3 or bool(found["letters"] and len(found["number"]) > 1)
-    return distinctive and not _words(after) and len(before.split()) <= 2
+    digits, letters = len(found["number"]), len(found["letters"] or "")
+    if not _words(before):
+        return digits > 1 or letters == 1
+    return not _words(after) and len(before.split()) <= 2 and digits + bool(letters) >= 3
 
 
 def _numbers(found: re.Match[str]) -> tuple[str, ...]:

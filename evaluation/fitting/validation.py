@@ -30,8 +30,8 @@ def leave_one_family_out(
 def outcome(example: Example, weights: Weights) -> Counter[str]:
     ranking = example.ranked(weights.ranking)
     answerable, answered = bool(example.case.gold), ranking.is_convincing(weights)
-    first = ranking.leader is not None and example.right[ranking.leader]
-    sure = answered and ranking.confidence(weights)[ranking.leader] >= SURE
+    first = ranking.leader is not None and bool(example.right[ranking.leader])
+    sure = answered and ranking.conviction(weights) >= SURE
     happened = {
         "cases": True,
         "answerable": answerable,

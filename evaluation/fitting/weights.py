@@ -13,21 +13,12 @@ from knowledge.search.signals import Column, Signals
 # Each model's signals, with the spread of the normal prior on each weight. Cosines differ little
 # between candidates, so their weights must be free to grow larger than those of yes-or-no signals.
 RANKING = {
-    "code": 1.5,
-    "related_code": 1.5,
-    "full_entry": 1.5,
-    "mentions_code": 1.5,
-    "code_words": 1.5,
-    "code_phrase": 1.5,
-    "bm25": 6.0,
-    "vector": 6.0,
-    "tokens": 9.0,
-    "tokens_throughout": 9.0,
-    "explains": 1.5,
-    "length": 1.5,
-    "changelog": 1.5,
+    **dict.fromkeys(["code", "related_code", "full_entry"], 2.4),
+    **dict.fromkeys(["mentions_code", "code_words", "code_phrase"], 2.4),
+    **dict.fromkeys(["bm25", "vector"], 10.0),
+    **dict.fromkeys(["tokens", "tokens_throughout"], 14.0),
 }
-COVERED = {"constant": 10.0, "tokens": 10.0, "code": 1.7, "code_missing": 1.7}
+COVERED = {"constant": 10.0, "tokens": 10.0, "code_named": 1.7, "code_missing": 1.7}
 RIGHT = {"constant": 10.0, "share": 1.7}
 QUOTE = {
     **dict.fromkeys(["closeness", "closeness_in_entry"], 6.0),
@@ -43,9 +34,13 @@ def fit(examples: Sequence[Example]) -> Weights:
     ranking = _most_likely(RANKING, _choices(RANKING, [(it.signals, it.right) for it in examples]))
     quote = _most_likely(QUOTE, _choices(QUOTE, [one for it in examples for one in it.quotes]))
     ranked = [(example, example.ranked(ranking)) for example in examples]
-    led = [(example, it) for example, it in ranked if it.leader is not None]
-    covered = [_yes_or_no(it, COVERED, bool(example.case.gold)) for example, it in led]
-    right = [_yes_or_no(it, RIGHT, ex.right[it.leader]) for ex, it in led if ex.case.gold]
+    covered, right = [], []
+    for example, it in ranked:
+        if it.leader is not None:
+            leader = {name: column[it.leader] for name, column in it.grounds.items()}
+            covered.append(_yes_or_no(leader, COVERED, bool(example.case.gold)))
+            if example.case.gold:
+                right.append(_yes_or_no(leader, RIGHT, example.right[it.leader]))
     weights = Weights(ranking, _most_likely(COVERED, covered), _most_likely(RIGHT, right), quote, 0)
     return replace(weights, least_confidence=_least_confidence(ranked, weights))
 
@@ -60,14 +55,14 @@ def _choices(
     ]
 
 
-def _yes_or_no(ranking: Ranking, signals: Mapping[str, float], yes: bool) -> Choice:
+def _yes_or_no(leader: Mapping[str, float], names: Iterable[str], yes: bool) -> Choice:
     """A logistic model is a choice between the leader's signals and a row of zeros."""
-    row = [ranking.grounds[name][ranking.leader] for name in signals]
+    row = [leader[name] for name in names]
     return np.array([row, np.zeros(len(row))]), np.array([yes, not yes], float)
 
 
 def _most_likely(spreads: Mapping[str, float], choices: Sequence[Choice]) -> dict[str, float]:
-    """The weights under which a softmax over each choice's options most likely picks a right one."""
+    """The weights under which a softmax over each choice most likely picks a right option."""
     from scipy.optimize import minimize
     from scipy.special import softmax
 
@@ -90,8 +85,6 @@ def _least_confidence(ranked: Sequence[tuple[Example, Ranking]], weights: Weight
     by_source: dict[str, list[float]] = {}
     for example, ranking in ranked:
         if example.case.gold:
-            answered = ranking.is_convincing(weights)
-            confidence = float(ranking.confidence(weights)[ranking.leader]) if answered else 0
-            by_source.setdefault(example.source, []).append(confidence)
+            by_source.setdefault(example.source, []).append(ranking.conviction(weights))
     limits = [np.quantile(values, MOST_WRONGLY_DECLINED) for values in by_source.values()]
     return round(float(min(limits)), 3)

@@ -68,10 +68,10 @@ def _units(blocks: list[Block], section: Section) -> list[_Unit]:
 def _codes(block: Block, context: str) -> tuple[str, ...]:
     if block.kind is Kind.ROW:
         return tuple(codes.in_row(block.cells, context))
-    if block.kind in {Kind.ITEM, Kind.PARAGRAPH} and not block.numbered:
-        # Lists of settings and commands look the same, but seldom explain their entries.
-        if ABOUT_FAULTS.search(context) or not context or len(block.text) >= MIN_ENTRY_CHARS:
-            return tuple(codes.leading(block.text, context, bare=block.kind is Kind.ITEM))
+    # Lists of settings and commands look like lists of faults, but seldom explain their entries.
+    plausible = ABOUT_FAULTS.search(context) or not context or len(block.text) >= MIN_ENTRY_CHARS
+    if plausible and block.kind in {Kind.ITEM, Kind.PARAGRAPH} and not block.numbered:
+        return tuple(codes.leading(block.text, context, bare=block.kind is Kind.ITEM))
     return ()
 
 

@@ -10,7 +10,8 @@ from knowledge.passages.draft import Draft
 MAX_REFERRAL_CHARS = 250  # A longer entry has an explanation of its own.
 
 _REFERRAL = re.compile(
-    r"\b(?:see|refer to|same as) (?!also)\W?(.{2,60}?)\W?(?: for (?:more )?(?:details|information))?\.?$",
+    r"\b(?:see|refer to|same as) (?!also)\W?(.{2,60}?)\W?"
+    r"(?: for (?:more )?(?:details|information))?\.?$",
     re.IGNORECASE,
 )
 

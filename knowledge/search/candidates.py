@@ -10,12 +10,12 @@ from uuid import UUID
 import numpy as np
 from django.conf import settings
 from django.db import connection, transaction
-from numpy.typing import NDArray
 
 from knowledge.models import Document, IndexedDocument, Passage, Posting, Window
 from knowledge.search import encoder
 from knowledge.search.postings import ENTRY, Postings
 from knowledge.search.question import Question
+from knowledge.search.tokens import STORED, Tokens
 from knowledge.search.values import Query
 from traceflow.core.tenancy import current_tenant_id
 
@@ -45,7 +45,7 @@ THOROUGH_INDEX_SCAN = "SET LOCAL hnsw.iterative_scan = strict_order; SET LOCAL h
 class Candidate:
     passage: Passage
     cosine: float  # Of its closest window.
-    windows: list[NDArray[np.void]]  # Each an array of `encoder.TOKEN`.
+    windows: list[Tokens]
 
 
 def gather(query: Query, question: Question, count: int = 0) -> tuple[list[Candidate], Postings]:
@@ -101,7 +101,7 @@ def _load(
     windows = defaultdict(list)
     for pk, cosine, tokens in _rows(WINDOWS, values | {"passages": list(chosen)}):
         cosines[pk] = max(cosines[pk], cosine)
-        windows[pk].append(np.frombuffer(tokens, encoder.TOKEN))
+        windows[pk].append(np.frombuffer(tokens, STORED))
     passages = list(Passage.objects.filter(pk__in=chosen).order_by("pk"))
     for passage in passages:
         passage.document = documents[passage.document_id]

@@ -53,11 +53,15 @@ class Ranking:
         sources_hold = 1 - SOURCE_ERROR ** self.grounds["sources"]
         return right * _probability(self.grounds, weights.covered) * sources_hold
 
+    def conviction(self, weights: Weights) -> float:
+        """The leader's confidence, or zero where the manuals seem not to cover the fault."""
+        covered = _probability(self.grounds, weights.covered)
+        if self.leader is None or covered[self.leader] < LEAST_COVERED:
+            return 0
+        return float(self.confidence(weights)[self.leader])
+
     def is_convincing(self, weights: Weights) -> bool:
-        return self.leader is not None and bool(
-            _probability(self.grounds, weights.covered)[self.leader] >= LEAST_COVERED
-            and self.confidence(weights)[self.leader] >= weights.least_confidence
-        )
+        return self.conviction(weights) > weights.least_confidence
 
 
 def rank(
@@ -76,6 +80,7 @@ def rank(
         "constant": np.ones_like(scores),
         "share": np.log(share / (1 - share)),
         "sources": 1.0 + np.array([len({passages[at].document_id for at in it}) for it in allies]),
+        "code_named": np.maximum(signals["code"], signals["mentions_code"]),
         "code_missing": np.full_like(scores, has_code * (1 - code_seen)),
     }
     return Ranking(scores, allies, grounds, next((at for at in order if citable[at]), None))

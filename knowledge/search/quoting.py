@@ -9,7 +9,7 @@ import numpy as np
 from knowledge.models import Passage
 from knowledge.passages import sentence_spans
 from knowledge.readers.tables import SEPARATOR
-from knowledge.search import encoder, wording
+from knowledge.search import tokens, wording
 from knowledge.search.candidates import Candidate
 from knowledge.search.judging import fitted, weigh
 from knowledge.search.postings import Postings
@@ -19,7 +19,7 @@ from knowledge.search.signals import Signals, token_weights
 MIN_WORDS = 4
 FULL_WORDS = 12
 
-_CAUSE_LABEL = re.compile(r"\b(caus(es?|ed)|reasons?)\b", re.IGNORECASE)
+_CAUSE_LABEL = re.compile(r"\b(causes?|reasons?)\b", re.IGNORECASE)
 _REMEDY_LABEL = re.compile(r"\b(remed|action|fix|check|step|what to do)", re.IGNORECASE)
 _THRESHOLD = re.compile(r"\b(above|below|than|exceeds?|limit of) \d")  # Restates the alarm.
 _ADVICE = re.compile(r"(Please|Try|Check|Ensure|Make sure|Verify|Inspect|Replace|Contact|See)\b")
@@ -51,9 +51,9 @@ def quotable(
         or [_Statement(passage.text, 0, "")]
     )
     texts = [it.text for it in statements]
-    tokens = np.concatenate([np.empty(0, encoder.TOKEN), *candidate.windows])
-    similarity = encoder.similarities(question.encoded, tokens)
-    offsets, weights = tokens["offset"], token_weights(question, postings)
+    stored = np.concatenate([np.empty(0, tokens.STORED), *candidate.windows])
+    similarity = tokens.cosines(question.encoded.tokens, stored)
+    offsets, weights = stored["start"], token_weights(question, postings)
     spans = [(it.start <= offsets) & (offsets < it.start + len(it.text)) for it in statements]
     closeness = np.array([weights @ similarity[:, it].max(axis=1, initial=0) for it in spans])
     places = np.arange(len(texts))
@@ -64,7 +64,7 @@ def quotable(
         "after_closest": (places == closeness.argmax() + 1) * entry,
         "early": 1 / (1 + places),
         "cause": [bool(wording.GIVES_A_CAUSE.search(text)) for text in texts],
-        "names_cause": [bool(_CAUSE_LABEL.search(text)) for text in texts],
+        "names_cause": [entry and bool(wording.NAMES_THE_CAUSE.search(text)) for text in texts],
         "threshold": [bool(_THRESHOLD.search(text)) for text in texts],
         "whole": [text.endswith((".", "!")) for text in texts],
         "full": [min(len(text.split()) / FULL_WORDS, 1) for text in texts],

@@ -4,17 +4,15 @@ Every signal has a fixed scale rather than one relative to the other candidates,
 weights serve a library of a dozen passages and one of a million.
 """
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
-from math import log, log1p
 
 import numpy as np
 from numpy.typing import NDArray
 
 from knowledge import codes
 from knowledge.models import Passage
-from knowledge.search import encoder, wording
+from knowledge.search import tokens, wording
 from knowledge.search.candidates import Candidate
 from knowledge.search.postings import Postings
 from knowledge.search.question import Question
@@ -24,9 +22,8 @@ Column = NDArray[np.float64]
 Signals = dict[str, Column]
 
 MAX_TOKEN_WEIGHT = 5.0  # A word that no manual holds is as likely a name as a symptom.
+TROUBLE_BONUS = 0.06  # For a match inside a sentence that tells of something going wrong.
 SYNONYM_SIMILARITY = 0.6  # About that of one word with itself in another sentence.
-
-_CHANGELOG = re.compile(r"change ?log|changes|release notes|migration|history", re.IGNORECASE)
 
 
 def measure(question: Question, candidates: Sequence[Candidate], postings: Postings) -> Signals:
@@ -34,7 +31,7 @@ def measure(question: Question, candidates: Sequence[Candidate], postings: Posti
     grades = np.array(
         [max((codes.match(question.code, it) for it in p.codes), default=0) for p in passages]
     )
-    token_scores = _token_scores(question, candidates, postings)
+    whole, throughout = _token_scores(question, candidates, postings)
     code_words = _bm25(question.code_terms, candidates, postings)
     columns = {
         "code": (grades > 0) & (grades == grades.max()),
@@ -48,14 +45,11 @@ def measure(question: Question, candidates: Sequence[Candidate], postings: Posti
         ],
         "bm25": _bm25(question.terms, candidates, postings),
         "vector": [candidate.cosine for candidate in candidates],
-        "tokens": [it.max() for it in token_scores],
-        "tokens_throughout": [it.mean() for it in token_scores],
-        "explains": [log1p(len(set(wording.EXPLAINS.findall(p.text.lower())))) for p in passages],
+        "tokens": whole,
+        "tokens_throughout": throughout,
         "full_entry": [
             grade and _fullness(p.text) for p, grade in zip(passages, grades, strict=True)
         ],
-        "length": [log(len(p.text) / 500) for p in passages],
-        "changelog": [bool(_CHANGELOG.search(f"{p.document.name} {p.heading}")) for p in passages],
     }
     return {name: np.array(column, float) for name, column in columns.items()}
 
@@ -71,17 +65,22 @@ def token_weights(question: Question, postings: Postings) -> Column:
 
 def _token_scores(
     question: Question, candidates: Sequence[Candidate], postings: Postings
-) -> list[Column]:
-    """Late interaction: in each window, each token of the question meets its closest one."""
+) -> tuple[Column, Column]:
+    """Late interaction: each token of the question meets its closest one, in the whole of each
+    passage and in each of its windows on average."""
     weights = token_weights(question, postings)
     floors = SYNONYM_SIMILARITY * _said_otherwise(question, candidates, postings)
-    scores = []
-    for candidate, floor in zip(candidates, floors, strict=True):
-        closest = [
-            encoder.similarities(question.encoded, it).max(axis=1) for it in candidate.windows
+    whole, throughout = np.zeros((2, len(candidates)))
+    for at, candidate in enumerate(candidates):
+        by_window = [
+            (tokens.cosines(question.encoded.tokens, it) + TROUBLE_BONUS * it["troubled"]).max(
+                axis=1
+            )
+            for it in candidate.windows
         ]
-        scores.append(np.maximum(closest or [floor], floor) @ weights)
-    return scores
+        closest = np.maximum(by_window or [floors[at]], floors[at])
+        whole[at], throughout[at] = closest.max(axis=0) @ weights, closest.mean(axis=0) @ weights
+    return whole, throughout
 
 
 def _said_otherwise(

@@ -7,8 +7,10 @@ GIVES_A_CAUSE = re.compile(
     r"|probably|(occurs?|happens?) (if|when))\b",
     re.IGNORECASE,
 )
-EXPLAINS = re.compile(  # In lower-case text; it captures stems, so that each counts once.
-    r"\b(caus|because|due to|check|make sure|ensure|verify|indicat|likely|probably|try\b|occur"
-    r"|happen|otherwise|results? in|fix|solution|problem|issue|fail|error|may\b|might|if\b)"
-)
 STEP = re.compile(r"^\d+\. ", re.MULTILINE)
+TELLS_OF_TROUBLE = re.compile(
+    r"\b(not|no|never|cannot|without|too|wrong|incorrect\w*|fail\w*|los[et]\w*|otherwise|problem\w*"
+    r"|error\w*|issue\w*|caus\w+|prevent\w*|avoid\w*|unless|only|must)\b|n['’]t\b",
+    re.IGNORECASE,
+)
+NAMES_THE_CAUSE = re.compile(r"\b(caus(es?|ed)|because|due to|reasons?|likely)\b", re.IGNORECASE)

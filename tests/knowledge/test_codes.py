@@ -26,6 +26,10 @@ SAME = [
     ("ALARM 7200 Belt slipped [4]", "7200[4]"),
     ("7200[5]", "7200[xx]"),
     ("7200", "7200[3]"),
+    ("7200 4", "7200[4]"),
+    ("E 045 - oil", "E045"),
+    ("ol", "oL"),
+    ("4.2.1", "4.2.1"),
     ("k310b2", "K310B2"),
     ("0x1f", "0x001F"),
     ("srvo 50", "SRVO-050"),
@@ -46,6 +50,9 @@ DIFFERENT = [
     ("ALARM 7200 Belt slipped [4]", "7200[5]"),
     ("K310B2", "K310B3"),
     ("E1A", "E1"),
+    ("7200 4", "7200[5]"),
+    ("4.2.1", "4.2.9"),
+    ("3 beeps", "error 3"),
     ("pressure fell to 45", "E045"),
     ("OIL_TOO_COLD", "OIL_TOO_HOT"),
     ("", ""),
@@ -86,6 +93,7 @@ def test_only_a_numbered_code_rules_out_another_codes_entry():
         ('Why do I get "Guard door open"?', ["Guard door open"]),
         ("4.2 Changing the oil", []),
         ("24 V supply", []),
+        ("E1 Door open", ["E1"]),
     ],
 )
 def test_the_codes_a_heading_is_about(heading, expected):
@@ -96,6 +104,7 @@ def test_a_bare_number_takes_its_kind_from_the_column_or_the_section():
     assert codes.in_row([("Alarm code", "8"), ("Cause", "See E12")]) == ["alarm 8"]
     assert codes.in_row([("ID", "8"), ("Cause", "Worn")], "Error list") == ["error 8"]
     assert codes.leading("71 - supply too low", "Fault register") == ["fault 71"]
+    assert codes.in_row([("Fault display", "oL"), ("Cause", "Overload")]) == ["oL"]
     assert codes.in_row([("Pin", "8"), ("Use", "Ground")]) == []
     assert codes.leading("24 volts feed the valve") == []
 

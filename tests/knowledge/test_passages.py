@@ -13,8 +13,8 @@ def cut_markdown(tmp_path, text):
 
 
 def test_an_entry_keeps_its_parts_its_steps_and_its_code(tmp_path):
-    text = "# KM-400\n## E12 Jam\n### Cause\nA bent guide.\n### Remedy\n1. Stop.\n2. Bend it.\n## Care\nOil it."
-    entry, care = cut_markdown(tmp_path, text)
+    jam = "## E12 Jam\n### Cause\nA bent guide.\n### Remedy\n1. Stop.\n2. Bend it."
+    entry, care = cut_markdown(tmp_path, f"# KM-400\n{jam}\n## Care\nOil it.")
     assert entry.text == "E12 Jam\nCause\nA bent guide.\nRemedy\n1. Stop.\n2. Bend it."
     assert (entry.heading, entry.codes) == ("KM-400 > E12 Jam", ("E12",))
     assert care.codes == ()
