@@ -17,6 +17,7 @@ from traceflow.accounts.actors import Actor
 from traceflow.core.errors import Conflict
 from traceflow.core.forms import valid_data
 from traceflow.core.jobs import submit
+from traceflow.core.rates import Limited, spend
 
 
 def start_run(actor: Actor, incident: Incident, engine: str = "", **fields: Any) -> Run:
@@ -36,6 +37,7 @@ def start_run(actor: Actor, incident: Incident, engine: str = "", **fields: Any)
         **fields,
     )
     submit(run)
+    spend(Limited.DIAGNOSES)
     return run
 
 

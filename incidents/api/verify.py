@@ -4,6 +4,7 @@ from pydantic import Field
 
 from agents.verifier import Support, check_claim
 from traceflow.accounts.actors import ActorRequest
+from traceflow.core.rates import Limited, spend
 from traceflow.core.schemas import Input
 
 MAX_TEXTS = 200
@@ -25,4 +26,5 @@ class SupportOut(Schema):
 @router.post("", response=SupportOut)
 def verify_claim(request: ActorRequest, body: ClaimIn) -> Support:
     """The Verifier's own check of one claim's facts and meaning."""
+    spend(Limited.VERIFICATIONS)
     return check_claim(body.claim, body.evidence)

@@ -12,7 +12,7 @@ from knowledge.models import Category, Document, Machine
 from traceflow.accounts.access import requires
 from traceflow.accounts.actors import ActorRequest
 from traceflow.accounts.roles import Role
-from traceflow.core.errors import Conflict
+from traceflow.core.errors import Conflict, TooOften
 
 PAGE_SIZE = 30
 MAX_SUGGESTIONS = 2000
@@ -38,19 +38,28 @@ def dashboard(request: ActorRequest) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 @requires(Role.ENGINEER)
 def new_fault(request: ActorRequest) -> HttpResponse:
+    status = 200
     if request.method == "GET":
         # With the key, a double tap or a resent form files the fault once.
         initial = {"machine_id": request.GET.get("machine"), "idempotency_key": uuid4()}
         form = FaultForm(initial=initial)
     elif (form := FaultForm(request.POST)).is_valid():
         try:
-            return redirect(filing.file_fault(request.actor, form))
-        except Conflict:  # The form was reached by going back, and now holds another fault.
-            form.cleaned_data["idempotency_key"] = ""
-            return redirect(filing.file_fault(request.actor, form))
+            return redirect(_file(request, form))
+        except TooOften as refusal:
+            form.add_error(None, str(refusal))
+            status = 429
     context = {
         "form": form,
         "machines": Machine.objects.values_list("name", flat=True)[:MAX_SUGGESTIONS],
         "categories": Category.objects.values_list("name", flat=True)[:MAX_SUGGESTIONS],
     }
-    return render(request, "incidents/new.html", context)
+    return render(request, "incidents/new.html", context, status=status)
+
+
+def _file(request: ActorRequest, form: FaultForm) -> Incident:
+    try:
+        return filing.file_fault(request.actor, form)
+    except Conflict:  # The form was reached by going back, and now holds another fault.
+        form.cleaned_data["idempotency_key"] = ""
+        return filing.file_fault(request.actor, form)

@@ -20,7 +20,7 @@ from knowledge.models import Document
 from traceflow.accounts.access import requires
 from traceflow.accounts.actors import ActorRequest
 from traceflow.accounts.roles import Role
-from traceflow.core.errors import Conflict
+from traceflow.core.errors import Conflict, TooOften
 
 
 @require_GET
@@ -93,6 +93,8 @@ def act(
         return page(request, incident, refusal=" ".join(error.messages), status=422, **sent)
     except Conflict as error:
         return page(request, find_incident(incident_id), refusal=str(error), status=409, **sent)
+    except TooOften as error:
+        return page(request, incident, refusal=str(error), status=429, **sent)
     return redirect(incident)
 
 

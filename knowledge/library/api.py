@@ -17,6 +17,7 @@ from knowledge.models.documents import DocumentPage
 from traceflow.accounts.access import TokenAuth
 from traceflow.accounts.actors import Actor, ActorRequest
 from traceflow.accounts.roles import Role
+from traceflow.core.rates import Limited, spend
 
 router = Router(tags=["documents"])
 
@@ -92,6 +93,7 @@ def get_page(request: ActorRequest, document_id: UUID, number: int) -> DocumentP
 
 @router.post("/search", response=schemas.Results, tags=["search"])
 def search_documents(request: ActorRequest, asked: schemas.Search) -> search.Results:
+    spend(Limited.SEARCHES)
     documents = narrow(
         Document.objects.searchable(),
         system_category=(asked.system_category or "").strip(),

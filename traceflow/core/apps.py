@@ -6,6 +6,8 @@ class CoreConfig(AppConfig):
     name = "traceflow.core"
 
     def ready(self) -> None:
+        from traceflow.core.jobs.sweeper import install_lookout
         from traceflow.core.row_security import secure_tables
 
         post_migrate.connect(secure_tables, sender=self)
+        post_migrate.connect(install_lookout, sender=self)

@@ -11,6 +11,14 @@ class Explained(Exception):
     """A failure whose message was written for users."""
 
 
+class TooOften(Explained):
+    """The tenant is past a rate. Nothing was stored."""
+
+    def __init__(self, message: str, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after  # Seconds.
+
+
 def explain(error: Exception) -> str:
     """What a user may be told of an unexpected error, whose own text could hold anything."""
     if isinstance(error, Explained | ImproperlyConfigured):

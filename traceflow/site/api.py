@@ -20,7 +20,7 @@ from knowledge.library.api import router as library
 from knowledge.machines.api import router as machines
 from traceflow.accounts.access import TokenAuth
 from traceflow.accounts.roles import Role
-from traceflow.core.errors import Conflict
+from traceflow.core.errors import Conflict, TooOften
 from traceflow.core.schemas import Error
 from traceflow.site import readiness
 from traceflow.site.errors import error_json, forbidden, not_found
@@ -88,6 +88,13 @@ def refused(request: HttpRequest, error: errors.HttpError) -> HttpResponse:
 @api.exception_handler(Conflict)
 def conflict(request: HttpRequest, error: Conflict) -> HttpResponse:
     return error_json(409, str(error))
+
+
+@api.exception_handler(TooOften)
+def too_often(request: HttpRequest, error: TooOften) -> HttpResponse:
+    response = error_json(429, str(error))
+    response["Retry-After"] = error.retry_after
+    return response
 
 
 @api.exception_handler(RequestDataTooBig)

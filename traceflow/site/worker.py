@@ -14,11 +14,10 @@ from django.conf import settings
 from django.db import Error, connection, connections
 from django.db.models.functions import Now
 from django_q.cluster import Cluster
-from django_q.models import OrmQ
 from django_q.signals import post_spawn
 
 from knowledge.library.reembedding import queue_stale_documents
-from traceflow.core.jobs.broker import Broker
+from traceflow.core.jobs.broker import Broker, waiting_tasks
 from traceflow.core.jobs.sweeper import sweep
 from traceflow.core.models import Queue, Worker
 from traceflow.site import warm_up
@@ -81,7 +80,7 @@ class WorkerCluster:
             self.heartbeat.seen_at = Now()
             self.heartbeat.save()
             sweep(self.queue)
-            return bool(OrmQ.objects.filter(key=self.queue).exists())
+            return waiting_tasks(self.queue).exists()
         except Error:
             logger.warning("The %s worker is waiting for the database.", self.queue)
             connection.close()

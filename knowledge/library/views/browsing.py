@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Case, QuerySet, When
 from django.http import HttpResponse
@@ -19,6 +20,8 @@ from knowledge.search import Hit, Query, search
 from traceflow.accounts.access import requires
 from traceflow.accounts.actors import ActorRequest
 from traceflow.accounts.roles import Role
+from traceflow.core.errors import TooOften
+from traceflow.core.rates import Limited, spend
 
 DOCUMENTS_PER_PAGE = 50
 RESULTS = 15
@@ -40,11 +43,20 @@ def library(request: ActorRequest) -> HttpResponse:
     form = FilterForm(request.GET)
     form.full_clean()  # A wrong filter is shown as such, and the others still hold.
     filters = dict(form.cleaned_data)
-    if query := filters.pop("q", ""):
+    if (query := filters.pop("q", "")) and _may_search(request):
         context = _results(query, narrow(Document.objects.searchable(), **filters))
     else:
         context = _listing(narrow(Document.objects.all(), **filters), request.GET.get("page"))
     return render(request, "library/list.html", {"form": form, **context})
+
+
+def _may_search(request: ActorRequest) -> bool:
+    try:
+        spend(Limited.SEARCHES)
+    except TooOften as refusal:
+        messages.error(request, str(refusal))
+        return False
+    return True
 
 
 def _listing(documents: QuerySet[Document], page: str | None) -> dict[str, Any]:

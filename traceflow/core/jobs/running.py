@@ -19,7 +19,7 @@ from django_q.tasks import async_task
 
 from traceflow.core import disk
 from traceflow.core.errors import explain
-from traceflow.core.jobs.broker import Broker
+from traceflow.core.jobs.broker import Broker, lane
 from traceflow.core.models.jobs import LEASE, Job, LeaseLost, Worker
 from traceflow.core.observing import job_scope
 from traceflow.core.tenancy import tenant_scope
@@ -29,9 +29,10 @@ UNCLAIMED = Q(finished_at=None) & (Q(lease=None) | Q(lease_until__lt=Now()))
 
 
 @transaction.atomic(savepoint=False)
-def submit(job: Job) -> None:
+def submit(job: Job, *, resumed: bool = False) -> None:
     """Queues a job in the caller's transaction, so it is queued if and only if it is stored."""
-    async_task(perform, job._meta.label, job.tenant_id, job.pk, broker=Broker(job.queue.value))
+    broker = Broker(lane(job.queue, job.tenant_id, resumed=resumed))
+    async_task(perform, job._meta.label, job.tenant_id, job.pk, broker=broker)
 
 
 def wait_for(job: Job) -> None:

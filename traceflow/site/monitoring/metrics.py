@@ -10,7 +10,6 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_safe
-from django_q.models import OrmQ
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import (
     CounterMetricFamily,
@@ -21,6 +20,7 @@ from prometheus_client.core import (
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
+from traceflow.core.jobs.broker import waiting_tasks
 from traceflow.core.models import Queue, Worker
 from traceflow.site.errors import error_json
 from traceflow.site.models import Counter
@@ -81,8 +81,7 @@ def _queues() -> Iterator[Metric]:
         )
     )
     for queue in Queue.values:
-        # The broker never locks a task, so `lock` stays the time at which it was queued.
-        tasks = OrmQ.objects.filter(key=queue).aggregate(count=Count("pk"), oldest=Min("lock"))
+        tasks = waiting_tasks(queue).aggregate(count=Count("pk"), oldest=Min("lock"))
         now = timezone.now()
         depth.add_metric([queue], tasks["count"])
         wait.add_metric([queue], (now - (tasks["oldest"] or now)).total_seconds())
