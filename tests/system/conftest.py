@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.system.installation import Installation
+from evaluation.benchmarks.installation import Installation
 
 expect.set_options(timeout=60_000)
 

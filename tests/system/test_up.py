@@ -2,20 +2,12 @@ import json
 import signal
 import socket
 
-import httpx
 import psutil
 import pytest
 
-from tests.system.installation import free_port, outcome, until
+from evaluation.benchmarks.installation import free_port, settled, until
 
 FAULT = {"machine_id": "MOLD_IM_401", "error_code": "e47", "description": "Zone 2 stays cold."}
-
-
-def is_ready(site):
-    try:
-        return httpx.get(f"{site.url}/api/v1/ready", trust_env=False, timeout=60).is_success
-    except httpx.TransportError:
-        return False
 
 
 def test_it_listens_on_loopback_only(site):
@@ -72,8 +64,8 @@ def test_a_fault_survives_the_death_of_every_process_under_up(site):
     for process in [*workers, *site.processes("serve")]:
         process.kill()
     site.database().send_signal(signal.SIGQUIT)  # Stops at once, as in a crash.
-    until(lambda: is_ready(site))
-    assert outcome(api, ticket)["status"] == "completed"
+    until(site.is_ready)
+    assert settled(api, f"/incidents/{ticket}")["status"] == "completed"
 
 
 def test_up_starts_again_after_it_was_killed_and_stops_everything_when_asked(site):
@@ -82,7 +74,6 @@ def test_up_starts_again_after_it_was_killed_and_stops_everything_when_asked(sit
     site.up.wait()
     until(lambda: all(has_ended(process) for process in orphans))
     site.start()
-    until(lambda: is_ready(site))
     everything = [*site.processes(), site.database()]
     site.stop()
     assert site.up.returncode == 0

@@ -12,7 +12,7 @@ from django.core.management import execute_from_command_line, get_commands, load
 from traceflow.core import disk
 from traceflow.site import supervisor
 
-NEED_NO_DATABASE = {"check", "check_claims", "doctor", "fetch_models", "fetch_postgres"}
+NEED_NO_DATABASE = {"bench", "check", "check_claims", "doctor", "fetch_models", "fetch_postgres"}
 NEED_NO_SCHEMA = {"makemigrations", "migrate", "showmigrations", "sqlmigrate"}
 NEED_NO_SCHEMA |= {"adopt_key", "backup", "restore"}
 OUR_APPS = ("traceflow.", "knowledge", "incidents", "evaluation")

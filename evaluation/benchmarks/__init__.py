@@ -1,0 +1,1 @@
+"""Timings of the whole product, each taken in a throwaway installation."""

@@ -1,0 +1,37 @@
+"""What there is to read. Braces stand for the id of a fault, a run, a document or a machine."""
+
+PAGES = [
+    "/",
+    "/?q=pump",
+    "/faults/new/",
+    "/faults/{fault}/",
+    "/runs/{run}/trace/",
+    "/runs/{run}/evidence/",
+    "/runs/{run}/retrieval/",
+    "/runs/{run}/memory/",
+    "/runs/failures/",
+    "/reviews/",
+    "/usage/",
+    "/security/",
+    "/library/",
+    "/library/?q=pump+runs+hot",
+    "/library/{document}/",
+    "/library/{document}/pages/1/",
+    "/history/",
+    "/history/?query=pump+runs+hot",
+    "/history/imports/",
+    "/machines/",
+    "/machines/{machine}/",
+    "/admin/",
+    "/admin/audit/auditentry/",
+]
+CALLS = [
+    "/incidents",
+    "/incidents/{fault}",
+    "/runs/{run}/steps",
+    "/runs/{run}/graph",
+    "/documents",
+    "/history",
+    "/history?query=pump+runs+hot",
+    "/machines",
+]

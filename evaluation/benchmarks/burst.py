@@ -1,0 +1,61 @@
+"""One tenant files a thousand faults as fast as it can; another files a few meanwhile."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import httpx
+import numpy as np
+
+from evaluation.benchmarks.figures import Figure, milliseconds
+from evaluation.benchmarks.installation import Installation, settled, until
+from evaluation.benchmarks.plant import Plant
+
+FAULTS = 1000
+NEIGHBOURS_FAULTS = 10
+UNFINISHED = "SELECT count(*) FROM incidents_run WHERE finished_at IS NULL"
+REPORTED = "SELECT count(*) FROM incidents_run WHERE outcome_json IS NOT NULL AND id = ANY(%s)"
+OVERTAKEN_BY = """
+SELECT count(*) FROM incidents_run ours, incidents_run theirs
+WHERE ours.id = %s AND theirs.finished_at BETWEEN ours.created_at AND ours.finished_at
+    AND theirs.tenant_id <> ours.tenant_id
+"""
+RUNS_A_SECOND = """
+SELECT count(*) / extract(epoch FROM max(finished_at) - min(created_at))::float FROM incidents_run
+"""
+
+
+def measure(site: Installation) -> Iterator[Figure]:
+    site.start("--no-demo")
+    plant = Plant("burst", 100)
+    busy, neighbour = [settle_in(site, slug, plant) for slug in ("busy", "neighbour")]
+    runs: list[str] = []
+    filing = [milliseconds(lambda: runs.append(_file(busy, plant))) for _ in range(FAULTS)]
+    backlog = site.ask(UNFINISHED)
+    turns, waits = [], []
+    for _ in range(NEIGHBOURS_FAULTS):
+        run = _file(neighbour, plant)
+        waits.append(milliseconds(partial(settled, neighbour, f"/runs/{run}")))
+        turns.append(site.ask(OVERTAKEN_BY, run))
+    until(lambda: not site.ask(UNFINISHED), seconds=900, pause=1)
+
+    figure = partial(Figure, f"A burst of {FAULTS:,} faults")
+    yield figure("POST /incidents, median", "ms", [float(np.median(filing))])
+    yield figure("POST /incidents, p95", "ms", [float(np.percentile(filing, 95))], 50)
+    yield figure("left without a report", "", [FAULTS - site.ask(REPORTED, runs)], 0)
+    yield figure("still waiting when the last was filed", "", [backlog])
+    yield figure("most that ran ahead of another tenant's fault", "runs", [max(turns)], 5)
+    yield figure("the longest that tenant waited for a report", "ms", [max(waits)])
+    yield figure("reports a second", "", [site.ask(RUNS_A_SECOND)])
+
+
+def settle_in(site: Installation, slug: str, plant: Plant) -> httpx.Client:
+    """Makes a tenant that has the plant's manual."""
+    site.run("create_tenant", slug)
+    api = site.api(slug)
+    accepted = api.post("/documents", files={"file": ("manual.md", plant.manual())})
+    settled(api, f"/documents/{accepted.raise_for_status().json()['id']}")
+    return api
+
+
+def _file(api: httpx.Client, plant: Plant) -> str:
+    return str(api.post("/incidents", json=plant.fault()).raise_for_status().json()["run_id"])
