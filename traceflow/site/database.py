@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
-from django.db import OperationalError, connections
+from django.db import OperationalError, connections, transaction
 
 from traceflow.core.row_security import require_unprivileged_role
 from traceflow.site import schema, secret_key
@@ -87,6 +87,16 @@ def schema_held() -> Iterator[None]:
     finally:
         if not session.closed:
             session.execute("SELECT pg_advisory_unlock(%s)", [SCHEMA_LOCK])
+
+
+@contextmanager
+def frozen(using: str) -> Iterator[None]:
+    """Every query inside sees the database as the first one did."""
+    with transaction.atomic(using, durable=True):
+        # Not through a cursor of Django's, which may first have to announce the tenant.
+        session = connections[using].connection
+        session.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        yield
 
 
 def _connect(alias: str, setting: str) -> None:

@@ -20,7 +20,7 @@ def require_match(using: str = "default") -> None:
 
 
 def adopt() -> None:
-    KeyFingerprint(digest=_digest()).save()
+    KeyFingerprint.objects.update_or_create(defaults={"digest": _digest()})
 
 
 def _digest() -> str:

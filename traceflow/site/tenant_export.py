@@ -6,7 +6,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from django.core.files.storage import default_storage
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import Model
 from psycopg import sql
 
@@ -14,7 +14,7 @@ from traceflow.accounts.models import Tenant
 from traceflow.audit.models import Act, record
 from traceflow.core.row_security import tenant_models
 from traceflow.core.tenancy import tenant_scope
-from traceflow.site import archives, stored_files
+from traceflow.site import archives, database, stored_files
 
 ROWS = "SELECT (to_jsonb(each) - 'sealed_key')::text FROM {} each WHERE tenant_id = %s"
 
@@ -24,8 +24,7 @@ def export(tenant: Tenant, path: Path) -> list[str]:
     missing = []
     with tenant_scope(tenant.pk), archives.writing(path) as archive:
         record("command line", Act.EXPORT, "All of the tenant's data")
-        with transaction.atomic(durable=True), connection.cursor() as cursor:
-            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        with database.frozen("default"):
             archives.add(archive, "tenant.json", io.BytesIO(_description(tenant).encode()))
             for model in tenant_models():
                 _add_rows(archive, model, tenant)

@@ -13,10 +13,13 @@ from psycopg.conninfo import make_conninfo
 
 from traceflow.site.backups.archive import BackupError
 
-DROP_EVERY_TABLE = rb"""
+DROP_EVERYTHING = rb"""
 SET client_min_messages = error;
 SELECT format('DROP TABLE %I CASCADE', tablename) FROM pg_tables
 WHERE schemaname = 'public' AND tableowner = current_user \gexec
+SELECT format('DROP ROUTINE %s', oid::regprocedure) FROM pg_proc
+WHERE pronamespace = 'public'::regnamespace AND pg_get_userbyid(proowner) = current_user
+    AND oid NOT IN (SELECT objid FROM pg_depend WHERE deptype = 'e') \gexec
 """
 
 
@@ -41,7 +44,7 @@ def load(content: IO[bytes]) -> None:
     portably = ["--no-owner", "--no-privileges", "--no-comments", "--file=-"]
     with _running("psql", *_address(), *strictly, stdout=subprocess.DEVNULL) as psql:
         script = cast(IO[bytes], psql.stdin)
-        script.write(b"BEGIN;" + DROP_EVERY_TABLE)
+        script.write(b"BEGIN;" + DROP_EVERYTHING)
         script.flush()
         with _running("pg_restore", *portably, stdout=script) as pg_restore:
             shutil.copyfileobj(content, cast(IO[bytes], pg_restore.stdin))

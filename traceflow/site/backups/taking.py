@@ -7,7 +7,7 @@ from zipfile import ZipFile
 
 from django.conf import settings
 from django.core.files.storage import default_storage
-from django.db import connections, transaction
+from django.db import connections
 from django.utils import timezone
 
 from traceflow.site import archives, database, secret_key, stored_files
@@ -39,8 +39,7 @@ class _Backup:
         """
         models = self.schema.models().get_models()
         while True:
-            with transaction.atomic("owner"), connections["owner"].cursor() as cursor:
-                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            with database.frozen("owner"), connections["owner"].cursor() as cursor:
                 cursor.execute("SELECT pg_export_snapshot()")
                 snapshot, taken_at = cursor.fetchone()[0], timezone.now()
                 names = stored_files.named_by(models, "owner")
@@ -61,12 +60,10 @@ class _Backup:
 
     def _copy(self, names: set[str]) -> bool:
         for name in sorted(names):
-            if FILES + name not in self.checksums:
+            if (member := FILES + name) not in self.checksums:
                 try:
                     with default_storage.open(name) as file:
-                        self.checksums[FILES + name] = archives.add(
-                            self.archive, FILES + name, file
-                        )
+                        self.checksums[member] = archives.add(self.archive, member, file)
                 except FileNotFoundError:
                     self.missing.add(name)
         return names.isdisjoint(self.missing)

@@ -21,6 +21,12 @@ _level = env.str("LOG_LEVEL", "").upper() or "WARNING"
 if _format not in _FORMATTERS or _level not in logging.getLevelNamesMapping():
     raise ImproperlyConfigured("Set LOG_FORMAT as plain or json, and LOG_LEVEL as info or warning.")
 
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """Every start has /ready say no for a while, and that is no error."""
+    return record.getMessage() != "Service Unavailable: /api/v1/ready"
+
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -29,7 +35,7 @@ LOGGING = {
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "django": {"level": "WARNING"},
-        "django.request": {"level": "ERROR"},
+        "django.request": {"level": "ERROR", "filters": [_is_news]},
         "traceflow": {"level": _level},
     },
 }

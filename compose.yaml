@@ -1,0 +1,80 @@
+# `docker compose up` builds and starts everything, and prints the first login.
+name: traceflow
+
+x-traceflow: &traceflow
+  image: traceflow
+  pull_policy: never
+  init: true
+  restart: unless-stopped
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  env_file:
+    - path: .env
+      required: false
+  environment: &environment
+    TRACEFLOW_HOME: /data
+    DATABASE_URL_FILE: /secrets/app/url
+  volumes:
+    - data:/data
+    - app-secret:/secrets/app:ro
+  depends_on:
+    setup:
+      condition: service_completed_successfully
+  healthcheck:
+    disable: true # A worker that stalls ends itself, and is restarted.
+
+services:
+  database:
+    image: pgvector/pgvector:pg18
+    entrypoint: [bash, /start-database.sh]
+    restart: unless-stopped
+    shm_size: 1gb
+    volumes:
+      - database:/var/lib/postgresql
+      - app-secret:/secrets/app
+      - owner-secret:/secrets/owner
+      - ./deploy/start-database.sh:/start-database.sh:ro
+      - ./deploy/provision.sql:/docker-entrypoint-initdb.d/provision.sql:ro
+    healthcheck:
+      # Over TCP, because the server that runs provision.sql listens on its socket only.
+      test: [CMD, pg_isready, --host=127.0.0.1]
+      interval: 2s
+      retries: 60
+
+  # Migrates and makes the first login. Only this service can act as the database's owner.
+  setup:
+    <<: *traceflow
+    build: .
+    command: [setup]
+    restart: "no"
+    environment:
+      <<: *environment
+      DATABASE_ADMIN_URL_FILE: /secrets/owner/url
+    volumes:
+      - data:/data
+      - app-secret:/secrets/app:ro
+      - owner-secret:/secrets/owner:ro
+    depends_on:
+      database:
+        condition: service_healthy
+
+  web:
+    <<: *traceflow
+    command: [serve, --host, 0.0.0.0]
+    ports: ["127.0.0.1:8000:8000"]
+    healthcheck:
+      interval: 10s
+
+  diagnosis:
+    <<: *traceflow
+    command: [work, diagnosis]
+
+  ingestion:
+    <<: *traceflow
+    command: [work, ingestion]
+
+volumes:
+  data:
+  database:
+  app-secret:
+  owner-secret:

@@ -1,0 +1,46 @@
+"""No page or call makes more queries because there is more to show."""
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from evaluation.benchmarks.addresses import CALLS, PAGES
+from evaluation.benchmarks.plant import Plant
+from knowledge import history
+from tests.plant import BULLETIN, diagnose, upload
+
+
+def add_rows(actor, numbers, work):
+    for number in numbers:
+        plant = Plant(str(number), entries=2)
+        upload(actor, plant.manual(), f"{number}.md", category=f"kind {number}")
+        history.add_work_orders(plant.work_orders(3))
+        diagnose(actor, machine_id=f"GRAN-{number}")
+        diagnose(actor, **plant.fault() | {"machine_id": f"PUMP-{number}"})
+    work()
+
+
+def count_queries(clients, ids):
+    counts = {}
+    for address, client in clients.items():
+        with CaptureQueriesContext(connection) as queries:
+            assert client.get(address.format(**ids)).status_code == 200, address
+        counts[address] = len(queries)
+    return counts
+
+
+def test_query_counts_do_not_grow_with_the_rows(actor, member, api, manual, work):
+    upload(actor, BULLETIN, "bulletin.md")  # So that reports wait for review.
+    incident = diagnose(actor)
+    ids = {
+        "fault": incident.pk,
+        "run": incident.latest_run_id,
+        "machine": incident.machine_id,
+        "document": manual.pk,
+    }
+    calls = [f"/api/v1{call}" for call in CALLS]
+    clients = dict.fromkeys(PAGES, member()) | dict.fromkeys(calls, api())
+    add_rows(actor, [1], work)
+    few = count_queries(clients, ids)
+    add_rows(actor, [2, 3, 4], work)
+    many = count_queries(clients, ids)
+    assert {address: count for address, count in many.items() if count > few[address]} == {}

@@ -1,0 +1,58 @@
+import json
+from zipfile import ZipFile
+
+import pytest
+from django.contrib.admin.models import ADDITION, LogEntry
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.core.management import CommandError, call_command
+
+from agents.models import MaintenanceSystem
+from tests.plant import MANUAL, diagnose, upload
+from tests.site.test_leaks import everything_stored
+from traceflow.accounts.actors import Actor
+from traceflow.accounts.models import Tenant
+from traceflow.core.row_security import tenant_models
+from traceflow.core.tenancy import tenant_scope
+
+
+@pytest.fixture
+def neighbour(committed, other_tenant):
+    with tenant_scope(other_tenant.pk):
+        upload(Actor.for_operator(other_tenant), "# Zebrafinch\n\nTheir own manual.")
+    return other_tenant
+
+
+def test_an_export_holds_one_tenants_rows_and_files_and_no_key(
+    neighbour, actor, manual, member, tmp_path
+):
+    member("viewer")
+    incident = diagnose(actor)
+    system = MaintenanceSystem.objects.create(url="https://cmms.example", key="its-own-key")
+    call_command("export_tenant", "north", tmp_path / "north.zip")
+    with ZipFile(tmp_path / "north.zip") as archive:
+        members = {name: archive.read(name).decode() for name in archive.namelist()}
+
+    assert members[f"files/{manual.file.name}"] == MANUAL
+    assert json.loads(members["rows/incidents_incident.jsonl"])["id"] == str(incident.pk)
+    assert "north-viewer" in members["tenant.json"]
+    for model in tenant_models():
+        assert members[f"rows/{model._meta.db_table}.jsonl"].count("\n") == model.objects.count()
+    assert not any(secret in str(members) for secret in ("Zebrafinch", system.sealed_key))
+
+
+def test_deleting_a_tenant_leaves_nothing_of_it_and_all_of_its_neighbour(
+    neighbour, tenant, actor, manual, member, settings
+):
+    LogEntry.objects.log_actions(member().user.pk, [diagnose(actor)], ADDITION)
+    default_storage.save(f"{tenant.pk}/photos/unclaimed.jpg", ContentFile(b"No row names it."))
+    theirs = everything_stored(neighbour)
+    with pytest.raises(CommandError, match="Nothing was deleted"):
+        call_command("delete_tenant", "north")
+
+    call_command("delete_tenant", "north", yes=True)
+    assert [*Tenant.objects.all()] == [neighbour]
+    assert set(everything_stored(tenant).values()) == {"[]"}
+    assert not LogEntry.objects.exists()
+    assert [path.name for path in settings.MEDIA_ROOT.iterdir()] == [str(neighbour.pk)]
+    assert everything_stored(neighbour) == theirs
