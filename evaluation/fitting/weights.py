@@ -25,7 +25,7 @@ QUOTE = {
     **dict.fromkeys(["after_closest", "early", "cause", "names_cause", "whole", "full"], 1.5),
     **dict.fromkeys(["threshold", "step", "advice"], 1.5),
 }
-MOST_WRONGLY_DECLINED = 0.125  # Of the answerable faults in any one file of cases.
+MOST_WRONGLY_DECLINED = 0.1  # Of the answerable faults in any one file of cases.
 
 Choice = tuple[Column, Column]  # A row of signals for each option, and 1 for those that are right.
 

@@ -1,11 +1,8 @@
 """Fetching the passages worth ranking: those nearest by code, by words and by meaning."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
-from heapq import nlargest
 from typing import Any
-from uuid import UUID
 
 import numpy as np
 from django.conf import settings
@@ -53,10 +50,12 @@ def gather(query: Query, question: Question, count: int = 0) -> tuple[list[Candi
     scope = Document.objects.searchable()
     if query.documents is not None:
         scope = scope.filter(pk__in=query.documents.values("pk"))
-    indexes = list(IndexedDocument.objects.filter(document__in=scope).select_related("document"))
+    indexes = IndexedDocument.objects.filter(document__in=scope).values_list(
+        "document_id", "model", "passages", "terms", named=True
+    )
     size = sum(index.passages for index in indexes)
     if not size:
-        return [], Postings({}, 0, 1)
+        return [], Postings({}, {}, 0, 1)
     each = max(PER_SIGNAL, count) + len(query.without)
     values = {
         "tenant": current_tenant_id(),
@@ -67,22 +66,19 @@ def gather(query: Query, question: Question, count: int = 0) -> tuple[list[Candi
         "limit": each * 3 // 2,  # A passage may have several windows.
     }
     entries = {term: np.frombuffer(packed, ENTRY) for term, packed in _rows(POSTINGS, values)}
-    postings = Postings(entries, size, max(sum(index.terms for index in indexes) / size, 1))
-    chosen = {*_by_terms(question, postings, each), *_by_meaning(values, size)}
-    documents = {index.document_id: index.document for index in indexes}
-    found = _load(chosen, documents, values)
-    return [it for it in found if it.passage.digest not in query.without], postings
+    holding = {term: len(it) for term, it in entries.items()}
+    postings = Postings(entries, holding, size, max(sum(it.terms for it in indexes) / size, 1))
+    chosen = [*{*_by_terms(question, postings, each), *_by_meaning(values, size)}]
+    found = [it for it in _load(chosen, values) if it.passage.digest not in query.without]
+    return found, postings.among(chosen)
 
 
 def _by_terms(question: Question, postings: Postings, count: int) -> list[int]:
-    weights = {term: SYNONYM_WEIGHT * postings.idf(term) for term in question.synonym_terms}
-    words = postings.bm25(weights | postings.rarity(question.terms))
-    code = postings.bm25(postings.rarity([*question.code_terms, *question.code_keys]))
-    filed = postings.bm25(postings.rarity(question.code_keys))
+    synonyms = {term: SYNONYM_WEIGHT * postings.idf(term) for term in question.synonym_terms}
     return [
-        *nlargest(count, words, key=words.__getitem__),
-        *nlargest(count // 4, code, key=code.__getitem__),
-        *nlargest(count * 2, filed, key=code.__getitem__),
+        *postings.best(synonyms | postings.rarity(question.terms), count),
+        *postings.best(postings.rarity(question.code_terms), count // 4),
+        *postings.best(postings.rarity(question.code_keys), count * 2),
     ]
 
 
@@ -94,17 +90,13 @@ def _by_meaning(values: dict[str, object], size: int) -> list[int]:
         return [pk for (pk,) in _rows(NEAREST.format(distance=DISTANCE), values)]
 
 
-def _load(
-    chosen: Iterable[int], documents: dict[UUID, Document], values: dict[str, object]
-) -> list[Candidate]:
+def _load(chosen: list[int], values: dict[str, object]) -> list[Candidate]:
     cosines: dict[int, float] = defaultdict(float)
     windows = defaultdict(list)
-    for pk, cosine, tokens in _rows(WINDOWS, values | {"passages": list(chosen)}):
+    for pk, cosine, tokens in _rows(WINDOWS, values | {"passages": chosen}):
         cosines[pk] = max(cosines[pk], cosine)
         windows[pk].append(np.frombuffer(tokens, STORED))
-    passages = list(Passage.objects.filter(pk__in=chosen).order_by("pk"))
-    for passage in passages:
-        passage.document = documents[passage.document_id]
+    passages = Passage.objects.filter(pk__in=chosen).select_related("document").order_by("pk")
     return [Candidate(passage, cosines[passage.pk], windows[passage.pk]) for passage in passages]
 
 

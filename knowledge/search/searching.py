@@ -39,7 +39,7 @@ def search(query: Query, mode: Mode | None = None, limit: int = 10) -> Results:
         )
         for place, at in enumerate(order[:limit], 1)
     ]
-    return Results(hits, _why_not(question, ranking, _is_readable(query.text, question, postings)))
+    return Results(hits, _why_not(question, ranking, _is_readable(question, postings)))
 
 
 def warm_up(everything: bool = False) -> None:
@@ -58,9 +58,9 @@ def _why_not(question: Question, ranking: Ranking, readable: bool) -> Decline | 
     return Decline.WEAK_MATCH if readable else Decline.UNREADABLE_LANGUAGE
 
 
-def _is_readable(text: str, question: Question, postings: Postings) -> bool:
-    """Whether most of it is words that the encoder, the manuals or the vocabulary know."""
+def _is_readable(question: Question, postings: Postings) -> bool:
+    """Whether it is mostly words that the encoder, the manuals or the vocabulary know."""
     known = {*postings.entries, *(term for phrase in question.synonyms for term in phrase)}
-    spelt = [word for word in words(text) if word.isalpha()]
+    spelt = [word for word in words(question.description) if word.isalpha()]
     unread = [it for it in spelt if not (encoder.knows(it) or known.issuperset(terms(it)))]
     return len("".join(unread)) <= (1 - LEAST_READABLE) * len("".join(spelt))

@@ -109,19 +109,18 @@ def _fullness(text: str) -> float:
 
 
 def _mentions(question: Question, passages: Sequence[Passage], postings: Postings) -> list[bool]:
-    filed = postings.bm25(postings.rarity(question.code_keys))
+    filed = postings.scores(postings.rarity(question.code_keys), [it.pk for it in passages])
     return [
-        passage.pk in filed
-        and any(codes.same_code(question.code, it) for it in codes.mentioned(passage.text))
-        for passage in passages
+        score > 0 and any(codes.same_code(question.code, it) for it in codes.mentioned(p.text))
+        for p, score in zip(passages, filed, strict=True)
     ]
 
 
 def _bm25(wanted: list[str], candidates: Sequence[Candidate], postings: Postings) -> list[float]:
     """As a share of the most that these terms could score."""
     rarity = postings.rarity(wanted)
-    scores, most = postings.bm25(rarity), sum(rarity.values()) or 1
-    return [scores.get(candidate.passage.pk, 0) / most for candidate in candidates]
+    scores = postings.scores(rarity, [candidate.passage.pk for candidate in candidates])
+    return [score / (sum(rarity.values()) or 1) for score in scores]
 
 
 def _pairs_held(message: Sequence[str], text: str) -> float:

@@ -5,6 +5,7 @@ from knowledge.library.uploads import add_document
 from knowledge.models import Document, Passage, Posting, Progress, Synonyms, Window
 from knowledge.readers.blocks import Block, Kind, Page
 from knowledge.search import Decline, Mode, Query, candidates, indexing, search
+from knowledge.search.question import Question
 from traceflow.core.tenancy import tenant_scope
 
 MIXER = """# Dough mixer
@@ -190,3 +191,8 @@ def test_a_code_named_only_in_running_text_is_found(upload):
     results = search(Query(error_code="err 71"))
     assert results.answerable
     assert "wet sensor" in results.hits[0].quote
+
+
+def test_slips_of_the_finger_are_repaired_from_the_manuals_own_words(mixer):
+    question = Question.of(Query("Acumulator bladedr torn, zorgle"))
+    assert question.description == "accumulator bladder torn, zorgle"
