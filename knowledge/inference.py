@@ -28,11 +28,12 @@ def _load_once(kind: Callable[..., Any], name: str, **options: Any) -> Any:
     from transformers.utils import logging
 
     options |= {"device": "cpu", "model_kwargs": {"dtype": _precision()}}
-    logging.disable_progress_bar()
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         return kind(name, local_files_only=True, **options)
     except OSError:
-        logging.enable_progress_bar()  # A download takes long enough to need one.
+        # A download takes long enough to need a bar.
+        logging.enable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         return kind(name, **options)
     except OSError as error:

@@ -49,7 +49,7 @@ def _choices(
     names: Iterable[str], labelled: Iterable[tuple[Signals, NDArray[np.bool_]]]
 ) -> list[Choice]:
     return [
-        (np.column_stack([signals[name] for name in names]), right * 1.0)
+        (np.column_stack([signals[name] for name in names]), right.astype(float))
         for signals, right in labelled
         if right.any()
     ]

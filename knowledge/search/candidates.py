@@ -82,7 +82,7 @@ def _by_terms(question: Question, postings: Postings, count: int) -> list[int]:
     ]
 
 
-def _by_meaning(values: dict[str, object], size: int) -> list[int]:
+def _by_meaning(values: dict[str, Any], size: int) -> list[int]:
     if size <= EXACT_UP_TO:  # Adding to the distance keeps the planner from the index.
         return [pk for (pk,) in _rows(NEAREST.format(distance=f"{DISTANCE} + 0"), values)]
     with transaction.atomic(), connection.cursor() as cursor:
@@ -90,7 +90,7 @@ def _by_meaning(values: dict[str, object], size: int) -> list[int]:
         return [pk for (pk,) in _rows(NEAREST.format(distance=DISTANCE), values)]
 
 
-def _load(chosen: list[int], values: dict[str, object]) -> list[Candidate]:
+def _load(chosen: list[int], values: dict[str, Any]) -> list[Candidate]:
     cosines: dict[int, float] = defaultdict(float)
     windows = defaultdict(list)
     for pk, cosine, tokens in _rows(WINDOWS, values | {"passages": chosen}):
@@ -100,7 +100,7 @@ def _load(chosen: list[int], values: dict[str, object]) -> list[Candidate]:
     return [Candidate(passage, cosines[passage.pk], windows[passage.pk]) for passage in passages]
 
 
-def _rows(statement: str, values: dict[str, object]) -> list[tuple[Any, ...]]:
+def _rows(statement: str, values: dict[str, Any]) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(statement, values)
         return list(cursor.fetchall())

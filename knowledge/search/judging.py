@@ -92,7 +92,8 @@ def weigh(signals: Signals, weights: Mapping[str, float]) -> Column:
 
 
 def _probability(signals: Signals, weights: Mapping[str, float]) -> Column:
-    return 1 / (1 + np.exp(-weigh(signals, weights)))
+    probability: Column = 1 / (1 + np.exp(-weigh(signals, weights)))
+    return probability
 
 
 def _allies(passages: Sequence[Passage], same_code: Column, leaders: list[int]) -> list[list[int]]:

@@ -1,7 +1,6 @@
 """The plain rankings: words alone, meaning alone, both by reciprocal rank, and a cross-encoder."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -36,11 +35,11 @@ def scores(mode: Mode, text: str, passages: Sequence[Passage], signals: Signals)
     return fused
 
 
-@cache
 def reranker() -> "CrossEncoder":
     from sentence_transformers import CrossEncoder
 
-    return load(CrossEncoder, settings.RERANK_MODEL)
+    model: CrossEncoder = load(CrossEncoder, settings.RERANK_MODEL)
+    return model
 
 
 def _reciprocal_ranks(scores: Column) -> Column:

@@ -60,7 +60,7 @@ def token_weights(question: Question, postings: Postings) -> Column:
         min(max(map(postings.idf, terms(word)), default=0), MAX_TOKEN_WEIGHT)
         for word in question.encoded.words
     ]
-    return np.array(rarity) / (sum(rarity) or 1)
+    return np.array(rarity, float) / float(sum(rarity) or 1)
 
 
 def _token_scores(
@@ -97,7 +97,7 @@ def _said_otherwise(
                 held |= np.outer(postings.holds(other[0], passages), tokens)
             elif postings.entries.keys() >= set(other):
                 rows = np.all([postings.holds(term, passages) for term in other], axis=0)
-                for row in np.flatnonzero(rows):
+                for row in np.flatnonzero(rows).tolist():
                     if _pairs_held(other, candidates[row].passage.text) == 1:
                         held[row] |= tokens
     return held

@@ -78,5 +78,5 @@ def cosines(vectors: NDArray[np.float32], stored: Tokens) -> NDArray[np.float32]
 
 @cache
 def _carries_meaning(tokenizer: "Tokenizer") -> NDArray[np.bool_]:
-    pieces = map(tokenizer.id_to_token, range(tokenizer.get_vocab_size()))
+    pieces = [tokenizer.id_to_token(token) or "" for token in range(tokenizer.get_vocab_size())]
     return np.array([piece.isalnum() and piece.lower() not in STOP_WORDS for piece in pieces])

@@ -105,6 +105,8 @@ def test_a_bare_number_takes_its_kind_from_the_column_or_the_section():
     assert codes.in_row([("ID", "8"), ("Cause", "Worn")], "Error list") == ["error 8"]
     assert codes.leading("71 - supply too low", "Fault register") == ["fault 71"]
     assert codes.in_row([("Fault display", "oL"), ("Cause", "Overload")]) == ["oL"]
+    assert codes.in_row([("Code", "11"), ("Setting", "Feed rate")]) == []
+    assert codes.in_row([("Code", "11"), ("Meaning", "No air")]) == ["11"]
     assert codes.in_row([("Pin", "8"), ("Use", "Ground")]) == []
     assert codes.leading("24 volts feed the valve") == []
 

@@ -1,0 +1,25 @@
+"""Fault codes: reading them as people type them and as manuals write them.
+
+A code is either numbered (`E-045`, `ALARM:8`, `7200[3 - 9]`, `XX204`) or named (a flag such as
+`OIL_TOO_HOT`, or a whole message). A compound code such as `OIL_HOT_E045` is both.
+"""
+
+from knowledge.codes.finding import in_heading, in_row, leading, mentioned
+from knowledge.codes.grammar import MAX_CODE_CHARS, Code, parse
+from knowledge.codes.matching import Match, about_another_code, index_keys, match, probes, same_code
+
+__all__ = [
+    "MAX_CODE_CHARS",
+    "Code",
+    "Match",
+    "about_another_code",
+    "in_heading",
+    "in_row",
+    "index_keys",
+    "leading",
+    "match",
+    "mentioned",
+    "parse",
+    "probes",
+    "same_code",
+]

@@ -1,0 +1,98 @@
+"""Whether a typed code means a written one, and the keys by which an index brings them together."""
+
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+
+from knowledge.codes.grammar import KINDS, Code, parse
+
+
+class Match(IntEnum):
+    """How surely a typed code means a written one."""
+
+    NONE = 0
+    LOOSE = 1  # Another word for its kind, or a subcode left out.
+    GENERAL = 2  # The written code covers it with a wildcard, or has no subcode.
+    EXACT = 3
+
+
+def match(typed: str, written: str) -> Match:
+    ours, theirs = parse(typed), parse(written)
+    if not (ours.numbers and theirs.numbers):
+        return _match_words(ours.words, theirs.words)
+    if "_" in typed and ours.words and theirs.words and not {*ours.words} & {*theirs.words}:
+        return Match.NONE
+    return min(
+        _match_numbers(ours.numbers[0], theirs.numbers),
+        _match_kinds(ours, theirs),
+        _match_subcodes(ours.subcodes, theirs.subcodes),
+    )
+
+
+def same_code(typed: str, written: str) -> bool:
+    return match(typed, written) > Match.NONE
+
+
+def about_another_code(typed: str, written: Sequence[str]) -> bool:
+    """Whether text filed under the `written` codes explains some other numbered fault."""
+    code = parse(typed)
+    return (
+        bool(code.numbers)
+        and (not code.words or " " not in typed.strip() or bool(code.kind))
+        and any(parse(other).numbers for other in written)
+        and not any(same_code(typed, other) for other in written)
+    )
+
+
+def index_keys(written: str) -> set[str]:
+    """The keys a written code is filed under. Any code that matches it has one among its probes."""
+    code = parse(written)
+    return {*code.numbers, *_endings(code.words)}
+
+
+def probes(typed: str) -> set[str]:
+    code = parse(typed)
+    keys = _endings(code.words)
+    for number in code.numbers[:1]:
+        keys.add(number)
+        for cut in range(1, len(number)):
+            keys.add(number[:cut] + "x" * (len(number) - cut))
+        keys.update("xx" + number[cut:] for cut in range(len(number)))
+    return keys
+
+
+def _match_numbers(typed: str, written: tuple[str, ...]) -> Match:
+    if typed in written:
+        return Match.EXACT
+    pattern = written[0].replace("xx", r"\d*", written[0].startswith("xx")).replace("x", r"\d")
+    return Match.GENERAL if re.fullmatch(pattern, typed) else Match.NONE
+
+
+def _match_kinds(typed: Code, written: Code) -> Match:
+    ours, theirs = typed.letters or typed.kind, written.letters or written.kind
+    if ours == theirs or not ours:
+        return Match.EXACT
+    if not theirs:
+        return Match.GENERAL if ours in KINDS.values() else Match.LOOSE
+    if typed.letters and written.letters:
+        return Match.NONE
+    # People say "error" and "fault" for each other, and any such word for a lettered code.
+    return Match.LOOSE if written.letters or {ours, theirs} == {"e", "f"} else Match.NONE
+
+
+def _match_subcodes(typed: range | None, written: range | None) -> Match:
+    if typed and written:
+        return Match.EXACT if typed[0] in written else Match.NONE
+    return Match.GENERAL if typed else Match.LOOSE if written else Match.EXACT
+
+
+def _match_words(typed: tuple[str, ...], written: tuple[str, ...]) -> Match:
+    """A flag is the same flag behind the prefix of its module."""
+    if typed and "".join(typed) == "".join(written):
+        return Match.EXACT
+    shorter, longer = sorted((typed, written), key=len)
+    return Match.GENERAL if len(shorter) > 1 and longer[-len(shorter) :] == shorter else Match.NONE
+
+
+def _endings(words: tuple[str, ...]) -> set[str]:
+    return {"".join(words), "".join(words[-2:])} - {""}
