@@ -46,7 +46,7 @@ class Window(TenantOwned):
     # Deleted with its document. A cascade from here would make Django load every passage first.
     passage = models.ForeignKey(Passage, models.DO_NOTHING, related_name="+", db_constraint=False)
     vector = HalfVectorField(dimensions=DIMENSIONS)
-    tokens = models.BinaryField()  # An array of `encoder.TOKEN`.
+    tokens = models.BinaryField()  # An array of `tokens.STORED`.
 
     class Meta:
         indexes = [HnswIndex(name="window_vector", fields=["vector"], opclasses=["halfvec_ip_ops"])]
