@@ -37,7 +37,7 @@ class DiskStorage(FileSystemStorage):
             reason = f"The last {settings.MIN_FREE_MB} MB are kept for the database (MIN_FREE_MB)"
             raise OSError(errno.ENOSPC, reason)
         try:
-            name = super()._save(name, content)  # type: ignore[misc]
+            name = str(super()._save(name, content))  # type: ignore[misc]
             for path in (self.path(name), Path(self.path(name)).parent):
                 _sync(path)
         except OSError:

@@ -8,7 +8,7 @@ from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExport
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
-from opentelemetry.trace import StatusCode, set_span_in_context
+from opentelemetry.trace import Span, StatusCode, set_span_in_context
 
 from agents.status import Status
 from incidents.models import Run
@@ -32,7 +32,7 @@ def export(run: Run) -> None:
     root = tracer.start_span(
         "run", Context(), attributes=ids | details, start_time=_nanoseconds(run.created_at)
     )
-    parents = {}
+    parents: dict[str, Span] = {}
     for stored in spans_of(events):
         opening = stored.opening
         parents[opening.span_id] = span = tracer.start_span(
