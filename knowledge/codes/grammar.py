@@ -41,7 +41,7 @@ class Code:
 
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Code:
-    text = unicodedata.normalize("NFKC", text[:MAX_CODE_CHARS]).lower().strip()
+    text = unicodedata.normalize("NFKC", text).lower()[:MAX_CODE_CHARS].strip()
     text = re.sub(r"^([a-z](?= \d\d)|[a-z]{1,4}(?= \d+$)) ", r"\1-", text)  # "E 45"
     text = re.sub(r"(?<=\d{3})[ :,] ?(\d{1,3})$", r"[\1]", text)  # "7200 4"
     candidates = [found for found in NUMBERED.finditer(text) if _stands_as_code(found)]

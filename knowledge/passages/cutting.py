@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby, islice
+from itertools import chain, groupby, islice, pairwise
 from operator import itemgetter
 
 from knowledge import codes
@@ -35,10 +35,13 @@ def cut(pages: Iterable[Page]) -> Iterator[Draft]:
 
 
 def _drafts(pages: Iterable[Page]) -> Iterator[Draft]:
-    for section in sections(pages):
+    for section, following in pairwise(chain(sections(pages), [Section()])):
         heading = " > ".join(section.path)
         title = section.path[-1:]
         room = MAX_CHARS - sum(len(line) + 1 for line in title)
+        if section.codes and not section.blocks and following.level <= section.level:
+            # The heading is all that the manual says of this code.
+            yield Draft(section.page, section.number, heading, title[0], section.codes, ())
         for page, numbered in groupby(section.blocks, key=itemgetter(0)):
             notices = section.notices(page)[-MAX_NOTICES:]
             for unit in _units([block for _, block in numbered], section):

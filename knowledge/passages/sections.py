@@ -24,6 +24,7 @@ ABOUT_FAULTS = re.compile(r"\b(error|fault|alarm|warning|troubleshoot)", re.IGNO
 class Section:
     number: int = 0
     level: int = 0
+    page: int = 1  # Of its heading.
     path: tuple[str, ...] = ()
     codes: tuple[str, ...] = ()
     inherited_notices: tuple[str, ...] = ()
@@ -38,13 +39,14 @@ class Section:
         ]
         return tuple(dict.fromkeys([*self.inherited_notices, *own]))
 
-    def subsection(self, heading: Block, number: int) -> "Section":
+    def subsection(self, heading: Block, number: int, page: int) -> "Section":
         title = heading.text[:MAX_HEADING_CHARS]
         own = tuple(codes.in_heading(title, " ".join(self.path)))
         # What looks like a code in a document's title is usually the machine's model.
         hands_down = len(self.path) > 1 or ABOUT_FAULTS.search(" ".join(self.path))
         inherited = self.codes if hands_down else ()
-        return Section(number, heading.level, (*self.path, title), own or inherited, self.notices())
+        path = (*self.path, title)
+        return Section(number, heading.level, page, path, own or inherited, self.notices())
 
 
 def sections(pages: Iterable[Page]) -> Iterator[Section]:
@@ -56,12 +58,12 @@ def sections(pages: Iterable[Page]) -> Iterator[Section]:
                 yield current
                 while len(trail) > 1 and trail[-1].level >= block.level:
                     trail.pop()
-                trail.append(trail[-1].subsection(block, current.number + 1))
+                trail.append(trail[-1].subsection(block, current.number + 1, page.number))
                 if len(block.text) <= MAX_HEADING_CHARS:
                     continue
             elif len(current.blocks) == MAX_BLOCKS:
                 yield current
-                trail[-1] = replace(current, blocks=[], inherited_notices=current.notices())
+                trail[-1] = replace(current, blocks=[])
             trail[-1].blocks.append((page.number, block))
     yield trail[-1]
 

@@ -79,7 +79,7 @@ def _run(texts: Sequence[tokens.Tokens]) -> Iterator[tuple[int, Floats, Floats]]
     """Each text's place, unit vector and token states, in batches of like length."""
     import torch
 
-    encoder = model()
+    encoder = _model()
     marks = encoder.tokenizer
     waiting = sorted(range(len(texts)), key=lambda place: len(texts[place]))
     while waiting:
@@ -99,7 +99,7 @@ def _run(texts: Sequence[tokens.Tokens]) -> Iterator[tuple[int, Floats, Floats]]
 
 
 @cache
-def model() -> "SentenceTransformer":
+def _model() -> "SentenceTransformer":
     from sentence_transformers import SentenceTransformer
 
     encoder = load(SentenceTransformer, settings.EMBEDDING_MODEL).eval()
@@ -113,7 +113,7 @@ def _tokenizer() -> "Tokenizer":
     """A copy that never cuts or pads, and that threads can share since nothing changes it."""
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_str(model().tokenizer.backend_tokenizer.to_str())
+    tokenizer = Tokenizer.from_str(_model().tokenizer.backend_tokenizer.to_str())
     tokenizer.no_truncation()
     tokenizer.no_padding()
     return tokenizer

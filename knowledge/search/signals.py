@@ -60,7 +60,8 @@ def token_weights(question: Question, postings: Postings) -> Column:
         min(max(map(postings.idf, terms(word)), default=0), MAX_TOKEN_WEIGHT)
         for word in question.encoded.words
     ]
-    return np.array(rarity, float) / float(sum(rarity) or 1)
+    total = sum(rarity) or 1
+    return np.array([it / total for it in rarity], float)
 
 
 def _token_scores(

@@ -43,9 +43,9 @@ def windows(tokenizer: "Tokenizer", heading: str, text: str) -> Iterator[Tokens]
     path = heading.split(" > ")[-HEADING_LEVELS:]
     lead = read(tokenizer, " > ".join(path))[-HEADING_TOKENS:]
     lead["start"], lead["troubled"] = IN_HEADING, bool(wording.TELLS_OF_TROUBLE.search(path[-1]))
-    title = text.partition("\n")[0]
+    title, _, body = text.partition("\n")
     tokens = read(tokenizer, text)
-    tokens = tokens[tokens["start"] >= (len(title) if heading.endswith(title) else 0)]
+    tokens = tokens[tokens["start"] >= (len(title) if body and heading.endswith(title) else 0)]
     breaks = []
     for span in sentence_spans(text):
         first, past = tokens["start"].searchsorted(span)

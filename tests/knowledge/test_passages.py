@@ -74,3 +74,8 @@ def test_no_text_is_lost_and_no_passage_is_too_long(blocks):
 def test_an_entry_that_only_refers_to_another_lends_it_its_code(tmp_path):
     text = "## E12\nA bent guide.\n## E13\nPlease refer to E12.\n## E14\nNo air. See also E12."
     assert [it.codes for it in cut_markdown(tmp_path, text)] == [("E12", "E13"), ("E13",), ("E14",)]
+
+
+def test_a_coded_heading_with_nothing_under_it_is_kept(tmp_path):
+    passages = cut_markdown(tmp_path, "## E12 Jam\n## E13 No air\n### Hose\nRefit it.")
+    assert [passage.text for passage in passages] == ["E12 Jam", "Hose\nRefit it."]
