@@ -13,7 +13,9 @@ from unittest.mock import patch
 from django.conf import settings as django_settings
 
 from agents.llm import cache
+from agents.llm.context import NO_ROOM
 from agents.models import CachedReply
+from agents.tools.manuals import PASSAGES
 from tests.agents.llm.scripted import Diagnosed
 from tests.plant import upload
 
@@ -56,7 +58,8 @@ def record(server, settings):
 
 def test_no_recorded_answer_completes_a_report_from_the_wrong_passage(actor, serve, settings):
     for manual in FOLDER.glob("*.md"):
-        upload(actor, manual.read_text("utf-8"), manual.name, category=manual.stem)
+        document = upload(actor, manual.read_text("utf-8"), manual.name, category=manual.stem)
+        assert document.passages.count() <= PASSAGES
     settings.LLM_MODEL, settings.LLM_CONTEXT_TOKENS = MODEL, 2400
     cache.load(REPLIES.read_bytes().splitlines())
     if server := os.environ.get("RECORD_FROM"):
@@ -69,6 +72,7 @@ def test_no_recorded_answer_completes_a_report_from_the_wrong_passage(actor, ser
         run = diagnosed(case)
         caught += run.outcome.verdict.failures
         assert set(run.outcomes) == {"cached"}
+        assert NO_ROOM not in str(run.calls)  # What is cut to fit does follow the ranking.
         if run.status == "completed":
             passage = run.outcome.evidence[run.report.hypotheses[0].supporting[0].evidence_id]
             assert any(gold["anchor"] in passage.text for gold in case["gold"])
