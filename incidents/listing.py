@@ -10,7 +10,8 @@ MAX_WORDS = 8
 
 def matching(form: FilterForm) -> QuerySet[Incident]:
     wanted = valid_data(form)
-    incidents = Incident.objects.with_latest_run()
+    # Not joined: the planner takes a large tenant for an average one, and would join every row.
+    incidents = Incident.objects.prefetch_related("machine", "category", "latest_run__review")
     for word in wanted["q"].split()[:MAX_WORDS]:
         incidents = incidents.filter(
             Q(machine__key__contains=name_key(word) or word)

@@ -18,6 +18,7 @@ PAGES = [
     "/library/{document}/",
     "/library/{document}/pages/1/",
     "/history/",
+    "/history/?query=pump",
     "/history/?query=pump+runs+hot",
     "/history/imports/",
     "/machines/",

@@ -1,7 +1,6 @@
 """Faults are filed while the installation's own processes are killed, one blow a round."""
 
 import signal
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -19,6 +18,16 @@ FAULTS = 500
 PATIENCE = 120  # Seconds, after which a run counts as stuck.
 RUN_AT = """
 SELECT id FROM incidents_run WHERE status = %s AND finished_at IS NULL FOR UPDATE SKIP LOCKED
+"""
+# Between two faults accepted, two runs ended, or two events of one run.
+LONGEST_PAUSE = """
+WITH run AS (SELECT * FROM incidents_run WHERE incident_id = ANY(%s))
+SELECT extract(epoch FROM max(pause))::float FROM (
+    SELECT created_at - lag(created_at) OVER (ORDER BY created_at) AS pause FROM run
+    UNION ALL SELECT finished_at - lag(finished_at) OVER (ORDER BY finished_at) FROM run
+    UNION ALL SELECT at - lag(at) OVER (PARTITION BY run_id ORDER BY seq)
+    FROM incidents_runevent JOIN run ON run.id = run_id
+) pauses
 """
 STORED = "SELECT count(*) FROM incidents_incident WHERE id = ANY(%s)"
 INTERRUPTED = "SELECT count(*) FROM incidents_run WHERE attempts > 1"
@@ -55,14 +64,13 @@ def measure(site: Installation) -> Iterator[Figure]:
         faults = {f"key-{number}": plant.fault() for number in range(turn, FAULTS, len(blows))}
         with ThreadPoolExecutor(1) as engineer:
             filed = engineer.map(partial(_file, api), faults, faults.values())
-            tickets += [next(filed) for _ in range(5)]
+            before = [next(filed) for _ in range(10)]
             blow()
-            struck = time.monotonic()
-            tickets += filed
+            this_round = [*before, *filed]
         with suppress(Failed):
             until(partial(_has_recovered, site), PATIENCE)
-        section = "From the blow until it is ready and every fault of the round has ended"
-        yield Figure(section, name, "s", [time.monotonic() - struck], 30)
+        yield Figure("Longest time to resume", name, "s", [site.ask(LONGEST_PAUSE, this_round)], 30)
+        tickets += this_round
 
     figure = partial(Figure, f"Of {FAULTS} faults")
     stored = site.ask(STORED, tickets)

@@ -157,7 +157,7 @@ class Visit:
     def operating(self) -> Iterator[Timing]:
         section = "Other commands"
         cases = [
-            {"id": number, "family": CATEGORY} | self.plant.fault()
+            {"id": number, "family": CATEGORY, "expected_status": "completed"} | self.plant.fault()
             for number in range(CASES * self.scale)
         ]
         source = self.file(f"{self.slug}.jsonl", "\n".join(map(json.dumps, cases)))

@@ -3,6 +3,7 @@
 It is measured inside the installation, with no server between, so the times are the server's own.
 """
 
+import gc
 import json
 from collections.abc import Iterator
 from functools import partial
@@ -23,7 +24,7 @@ from traceflow.accounts.models import ApiToken, Tenant, User
 from traceflow.accounts.roles import Role
 from traceflow.core.tenancy import tenant_scope
 
-SEARCHES, RECALLS, VIEWS = 200, 30, 5
+WARM_UPS, SEARCHES, RECALLS, VIEWS = 20, 200, 30, 5
 DEPTH = 10
 
 Readings = dict[str, float]
@@ -56,6 +57,7 @@ def _inside(site: Installation, tenths: int) -> dict[str, Readings]:
 
 def grow_and_read(tenths: int) -> None:
     fleet_data.grow(tenths)
+    gc.freeze()  # As a server does once it is warm.
     print(json.dumps(read()))
 
 
@@ -87,7 +89,7 @@ def _searching(tenant: Tenant) -> float:
         body = {"query": fault["description"], "error_code": fault["error_code"]}
         _require_ok(api.post("/api/v1/search", body, "application/json"))
 
-    ask()
+    percentile(ask, WARM_UPS)
     return percentile(ask, SEARCHES, 95)
 
 

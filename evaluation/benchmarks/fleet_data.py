@@ -1,9 +1,11 @@
 """A fleet's worth of data in minutes.
 
 Work orders are really imported. One manual is really read and embedded, and the rest are copies of
-it, each vector mixed with two other real ones. Faults are copies of one that was really diagnosed.
+it, each vector mixed with two other real ones. Work orders borrow its vectors, and faults are
+copies of one that was really diagnosed.
 """
 
+from collections.abc import Iterable, Sequence
 from uuid import uuid4
 
 import numpy as np
@@ -31,7 +33,7 @@ ORDERS_A_MANUAL, FAULTS_A_MANUAL = 2000, 40
 WATCHED = ("large", "medium", "small")
 ORIGINAL = "original"  # The idempotency key of the fault that is copied.
 MIXED_IN = 0.4
-ID_STEP = 1_000_000  # Copies take ids far beyond those that the sequences give.
+ID_STEP = 1000  # Between a row and its copy.
 
 COPY_DOCUMENT = """
 INSERT INTO knowledge_document SELECT copy.* FROM knowledge_document it, jsonb_populate_record(
@@ -138,6 +140,12 @@ def _execute(statement: str, values: list[object] | dict[str, object] | None = N
         cursor.execute(statement, values)  # type: ignore[arg-type]
 
 
+def _load(columns: str, rows: Iterable[Sequence[object]]) -> None:
+    with connections["owner"].cursor() as cursor, cursor.copy(f"COPY {columns} FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row(row)
+
+
 class Copier:
     def __init__(self, original: Document) -> None:
         self.original = original
@@ -153,14 +161,16 @@ class Copier:
         _execute(COPY_DOCUMENT, values | {"name": f"manual-{number}.md"})
         for table in ("knowledge_passage", "knowledge_documentpage", "knowledge_indexeddocument"):
             _execute(COPY_PARTS.format(table=table), values)
-        owner = {"tenant": tenant, "document_id": new}
-        Posting._base_manager.using("owner").bulk_create(
-            Posting(term=it.term, entries=_shifted(it.entries, shift), **owner)
-            for it in self.postings
+        _load(
+            "knowledge_posting (tenant_id, document_id, term, entries)",
+            ((tenant.pk, new, it.term, _shifted(it.entries, shift)) for it in self.postings),
         )
-        Window._base_manager.using("owner").bulk_create(
-            Window(passage_id=it.passage_id + shift, vector=vector, tokens=it.tokens, **owner)
-            for it, vector in zip(self.windows, self._mixed(number), strict=True)
+        _load(
+            "knowledge_window (tenant_id, document_id, passage_id, tokens, vector)",
+            (
+                (tenant.pk, new, it.passage_id + shift, it.tokens, encoder.as_text(vector))
+                for it, vector in zip(self.windows, self._mixed(number), strict=True)
+            ),
         )
 
     def _mixed(self, seed: int) -> encoder.Floats:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Case, QuerySet, When
+from django.db.models import BooleanField, QuerySet
+from django.db.models.expressions import RawSQL
 
 from knowledge import codes
 from knowledge.history import meaning, postings
@@ -35,9 +36,14 @@ def search(
         *_ids(reference__in=numbered),
     }
     close = {*_ids(wording__in=_nearest(query))} - literal
-    entries = entries.filter(pk__in=literal | close)
-    by_meaning = Case(When(pk__in=close, then=True), default=False)
-    return entries.annotate(by_meaning=by_meaning).order_by("by_meaning", *NEWEST_FIRST)
+    entries = entries.filter(_among(literal | close))
+    return entries.annotate(by_meaning=_among(close)).order_by("by_meaning", *NEWEST_FIRST)
+
+
+def _among(ids: set[int]) -> RawSQL:
+    """Sent as one value: a common word has tens of thousands, and `pk__in` prepares each alone."""
+    array = f"{{{','.join(map(str, sorted(ids)))}}}"
+    return RawSQL("knowledge_historyentry.id = ANY(%s::bigint[])", [array], BooleanField())
 
 
 def _ids(**lookup: object) -> Iterable[int]:

@@ -1,5 +1,6 @@
 """Getting the local models onto the disk and into memory before anyone waits for them."""
 
+import gc
 import os
 import threading
 from pathlib import Path
@@ -19,6 +20,7 @@ def use_one_thread() -> None:
 
 def load_models() -> None:
     search.warm_up()
+    gc.freeze()  # Or each full collection walks all of torch, and holds someone up for 200 ms.
     models_loaded.set()
 
 

@@ -1,3 +1,4 @@
+import logging
 import socket
 import subprocess
 import sys
@@ -5,6 +6,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError, CommandParser
 
 from traceflow.accounts import commands
@@ -12,6 +14,8 @@ from traceflow.core.models import Queue
 from traceflow.site import database, demo, first_start, readiness, warm_up
 from traceflow.site.first_start import OPERATOR
 from traceflow.site.supervisor import Supervisor
+
+logger = logging.getLogger(__name__)
 
 
 class Command(commands.Command):
@@ -66,8 +70,11 @@ class Command(commands.Command):
         server = database.embedded()
         while True:
             time.sleep(1)
-            if server:
-                server.start()
+            try:
+                if server:
+                    server.start()
+            except ImproperlyConfigured as problem:  # As while a killed one's children still run.
+                logger.warning("It will be tried again: %s", problem)
             supervisor.restart_stopped()
 
     def say(self, line: str) -> None:
