@@ -3,12 +3,9 @@
 import threading
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from django.core.exceptions import ImproperlyConfigured
-
-if TYPE_CHECKING:
-    import torch
 
 Model = TypeVar("Model")
 
@@ -24,10 +21,15 @@ def load(kind: Callable[..., Model], name: str, **options: Any) -> Model:
 
 
 @cache
-def _load_once(kind: Callable[..., Any], name: str, **options: Any) -> Any:
+def _load_once(
+    kind: Callable[..., Any], name: str, full_precision: bool = False, **options: Any
+) -> Any:
+    import torch  # Takes seconds, which commands that need no model should not pay.
     from transformers.utils import logging
 
-    options |= {"device": "cpu", "model_kwargs": {"dtype": _precision()}}
+    halved = not full_precision and torch.cpu._is_avx512_bf16_supported()
+    precision = torch.bfloat16 if halved else torch.float32
+    options |= {"device": "cpu", "model_kwargs": {"dtype": precision}}
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         return kind(name, local_files_only=True, **options)
@@ -41,9 +43,3 @@ def _load_once(kind: Callable[..., Any], name: str, **options: Any) -> Any:
             f"The model {name} is not on disk and could not be downloaded: connect to "
             "huggingface.co once, or set its setting to a folder that holds it."
         ) from error
-
-
-def _precision() -> "torch.dtype":
-    import torch  # Takes seconds, which commands that need no model should not pay.
-
-    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32

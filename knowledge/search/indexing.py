@@ -61,7 +61,7 @@ def _batches(passages: Iterator[Passage]) -> Iterator[list[Passage]]:
 
 
 def _encode(passages: list[Passage]) -> list[encoder.EncodedWindow]:
-    return list(encoder.encode_passages([(passage.heading, passage.text) for passage in passages]))
+    return encoder.encode_passages([(passage.heading, passage.text) for passage in passages])
 
 
 def _store_windows(

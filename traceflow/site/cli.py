@@ -12,6 +12,7 @@ from django.core.management import execute_from_command_line, get_commands, load
 from traceflow.core import disk
 from traceflow.site import supervisor
 
+HELP = {"-h", "--help"}
 NEED_NO_DATABASE = {"bench", "check", "check_claims", "doctor", "fetch_models", "fetch_postgres"}
 NEED_NO_SCHEMA = {"makemigrations", "migrate", "showmigrations", "sqlmigrate"}
 NEED_NO_SCHEMA |= {"adopt_key", "backup", "restore"}
@@ -20,6 +21,8 @@ OUR_APPS = ("traceflow.", "knowledge", "incidents", "evaluation")
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "traceflow.site.settings"
+    # One short text gains little from more threads, and they stall one another on a busy machine.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Unwind, and stop what we started.
     try:
         _run(sys.argv[1:])
@@ -40,15 +43,13 @@ def _run(arguments: list[str]) -> None:
     django.setup()
     from traceflow.site import database
 
-    if name in {"-h", "--help"}:
+    if name in HELP:
         print(_overview())
         return
     with ExitStack() as stack:
         if supervisor.is_supervised():
             supervisor.end_with_supervisor()
-        elif name in get_commands().keys() - NEED_NO_DATABASE and not {"-h", "--help"} & {
-            *arguments
-        }:
+        elif name in get_commands().keys() - NEED_NO_DATABASE and HELP.isdisjoint(arguments):
             stack.enter_context(database.reachable())
             if name not in NEED_NO_SCHEMA:
                 database.bring_up_to_date()

@@ -1,7 +1,6 @@
 """Getting the local models onto the disk and into memory before anyone waits for them."""
 
 import gc
-import os
 import threading
 from pathlib import Path
 
@@ -9,18 +8,14 @@ from django.conf import settings
 
 from agents import verifier
 from knowledge import search
+from knowledge.search import runtime
 
 models_loaded = threading.Event()
 
 
-def use_one_thread() -> None:
-    """One short text gains little from more, and they stall one another on a busy machine."""
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
-
-
 def load_models() -> None:
     search.warm_up()
-    gc.freeze()  # Or each full collection walks all of torch, and holds someone up for 200 ms.
+    gc.freeze()  # Or each full collection walks every imported module, and holds someone up.
     models_loaded.set()
 
 
@@ -32,7 +27,7 @@ def fetch_models() -> None:
 def models_on_disk() -> bool:
     from huggingface_hub import try_to_load_from_cache
 
-    return all(
+    return runtime.is_compiled() and all(
         Path(name).is_dir() or isinstance(try_to_load_from_cache(name, "config.json"), str)
-        for name in (settings.EMBEDDING_MODEL, settings.RERANK_MODEL, settings.ENTAILMENT_MODEL)
+        for name in (settings.RERANK_MODEL, settings.ENTAILMENT_MODEL)
     )

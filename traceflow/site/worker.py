@@ -58,8 +58,6 @@ class WorkerCluster:
         if self.queue == Queue.INGESTION:
             os.nice(INGESTION_NICENESS)
             queue_stale_documents()
-        else:
-            warm_up.use_one_thread()
         post_spawn.connect(self._prepare_worker)
         cluster = Cluster(Broker(self.queue.value))
         cluster.timeout = settings.JOB_TIMEOUT_SECONDS[self.queue]

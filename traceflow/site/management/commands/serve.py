@@ -19,7 +19,6 @@ class Command(commands.Command):
         import uvicorn
 
         connections.close_all()
-        warm_up.use_one_thread()
         threading.Thread(target=warm_up.load_models, daemon=True).start()
         uvicorn.run(
             "traceflow.site.asgi:application",
