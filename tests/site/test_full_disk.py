@@ -10,7 +10,9 @@ from incidents import filing, running
 from incidents.models import Run
 from knowledge.models import Document
 from tests.plant import BULLETIN, FAULT
+from tests.system.fleet import machine
 from traceflow.core.jobs.sweeper import sweep
+from traceflow.site.postgres import EmbeddedPostgres
 
 
 def no_space(*arguments):
@@ -59,3 +61,14 @@ def test_accepted_work_waits_for_room_however_long(client, manual, work, setting
             try_again()
     try_again()
     assert Run.objects.get().status == "completed"
+
+
+def test_a_database_that_hangs_while_stopping_is_stopped_at_once(django_db_setup):
+    with machine() as host:
+        server = EmbeddedPostgres(host.home / "postgres")
+        with server.running():
+            # Like a stop during crash recovery, this refuses new sessions and never ends.
+            session = host.connect()
+            host.database().terminate()
+        session.close()
+        assert not server.is_up()

@@ -72,8 +72,7 @@ class EmbeddedPostgres:
             finally:
                 with self._in_turn(), suppress(BlockingIOError):
                     fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    if self.is_up():
-                        self._call("pg_ctl", "stop", "--mode=fast")
+                    self._stop()
                     fcntl.flock(users, fcntl.LOCK_UN)
 
     def start(self) -> None:
@@ -89,8 +88,18 @@ class EmbeddedPostgres:
             self._call("pg_ctl", "start", "--log", self.run / "postgres.log", "-o", options)
 
     def is_up(self) -> bool:
-        answer = psycopg.pq.PGconn.ping(f"host='{self.run}' port=5432 user=postgres".encode())
-        return answer in (psycopg.pq.Ping.OK, psycopg.pq.Ping.REJECT)
+        return self._ping() in (psycopg.pq.Ping.OK, psycopg.pq.Ping.REJECT)
+
+    def _ping(self) -> int:
+        return psycopg.pq.PGconn.ping(f"host='{self.run}' port=5432 user=postgres".encode())
+
+    def _stop(self) -> None:
+        if self._ping() == psycopg.pq.Ping.OK:
+            with suppress(ImproperlyConfigured):
+                self._call("pg_ctl", "stop", "--mode=fast", "--timeout=30")
+        # A fast stop during crash recovery can hang for good. The next start recovers instead.
+        if self.is_up():
+            self._call("pg_ctl", "stop", "--mode=immediate")
 
     def _prepare_folders(self) -> None:
         if len(bytes(self.run / ".s.PGSQL.5432")) > MAX_SOCKET_PATH:
