@@ -31,7 +31,7 @@ def measure(site: Installation) -> Iterator[Figure]:
 
 def _footprint(site: Installation) -> Iterator[Figure]:
     figure = partial(Figure, "The installation")
-    yield figure("idle memory (PSS), after all of the above", "MB", [_megabytes(site)], 2000)
+    yield figure("idle memory (PSS), with every model loaded", "MB", [_megabytes(site)], 2000)
     for command in (["--help"], ["create_token", "small", "--role", "viewer"]):
         seconds = percentile(partial(site.run, *command), 3) / 1000
         yield figure(f"traceflow {command[0]}", "s", [seconds], 1.5)

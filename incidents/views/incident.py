@@ -90,11 +90,13 @@ def act(
     try:
         operation(incident)
     except ValidationError as error:
-        return page(request, incident, refusal=" ".join(error.messages), status=422, **sent)
+        return page(request, incident, None, refusal=" ".join(error.messages), status=422, **sent)
     except Conflict as error:
-        return page(request, find_incident(incident_id), refusal=str(error), status=409, **sent)
+        return page(
+            request, find_incident(incident_id), None, refusal=str(error), status=409, **sent
+        )
     except TooOften as error:
-        return page(request, incident, refusal=str(error), status=429, **sent)
+        return page(request, incident, None, refusal=str(error), status=429, **sent)
     return redirect(incident)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import connection
 
 from knowledge.models import Document, IndexedDocument, Passage, Posting, Window
 from knowledge.search import encoder
@@ -85,9 +85,9 @@ def _by_terms(question: Question, postings: Postings, count: int) -> list[int]:
 def _by_meaning(values: dict[str, Any], size: int) -> list[int]:
     if size <= EXACT_UP_TO:  # Adding to the distance keeps the planner from the index.
         return [pk for (pk,) in _rows(NEAREST.format(distance=f"{DISTANCE} + 0"), values)]
-    with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute(THOROUGH_INDEX_SCAN)
-        return [pk for (pk,) in _rows(NEAREST.format(distance=DISTANCE), values)]
+    with connection.cursor() as cursor:  # Sent together, the statements share a transaction.
+        cursor.execute(f"{THOROUGH_INDEX_SCAN}; {NEAREST.format(distance=DISTANCE)}", values)
+        return [pk for (pk,) in cursor.set_result(-1)]
 
 
 def _load(chosen: list[int], values: dict[str, Any]) -> list[Candidate]:

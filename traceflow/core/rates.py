@@ -3,6 +3,7 @@
 from datetime import timedelta
 from enum import StrEnum
 from math import ceil
+from typing import Any
 
 from django.conf import settings
 from django.db import connection
@@ -10,14 +11,13 @@ from django.db import connection
 from traceflow.core.errors import TooOften
 from traceflow.core.tenancy import current_tenant_id
 
-HOUR = timedelta(hours=1)
 # Each use books its share of an hour, and is refused if that would book more than an hour ahead.
 BOOK = """
 INSERT INTO core_booking AS booking (tenant_id, work, until)
 VALUES (%(tenant)s, %(work)s, statement_timestamp() + %(share)s)
 ON CONFLICT (tenant_id, work) DO UPDATE
 SET until = greatest(booking.until + %(share)s, excluded.until)
-WHERE booking.until + %(share)s <= statement_timestamp() + %(hour)s
+WHERE booking.until + %(share)s <= statement_timestamp() + interval '1 hour'
 """
 
 
@@ -34,9 +34,9 @@ def spend(work: Limited) -> None:
     """
     setting = f"MAX_{work.name}_PER_HOUR"
     limit = getattr(settings, setting)
-    share = HOUR / max(limit, 1)
+    share = timedelta(hours=1) / max(limit, 1)
+    values: dict[str, Any] = {"tenant": current_tenant_id(), "work": work.value, "share": share}
     with connection.cursor() as cursor:
-        values = {"tenant": current_tenant_id(), "work": work.value, "share": share, "hour": HOUR}
         if not cursor.execute(BOOK, values).rowcount:
             seconds = ceil(share.total_seconds())
             raise TooOften(

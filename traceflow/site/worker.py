@@ -1,5 +1,6 @@
 """One django-q2 cluster, with the heartbeat and the sweeper that go with it."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -62,6 +63,7 @@ class WorkerCluster:
         cluster = Cluster(Broker(self.queue.value))
         cluster.timeout = settings.JOB_TIMEOUT_SECONDS[self.queue]
         connections.close_all()  # The forked processes must not share a socket.
+        gc.freeze()  # Or collecting would make each of them copy the pages that they share.
         cluster.start()
         for stop in (signal.SIGINT, signal.SIGTERM):  # Its own handlers wait without a deadline.
             signal.signal(stop, signal.default_int_handler)

@@ -8,6 +8,7 @@ import logging
 import time
 from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
 import psycopg
 from django.db import Error, connection
@@ -85,8 +86,8 @@ class Broker(ORM):  # type: ignore[misc]
         return []
 
     def take(self) -> list[tuple[int, str]]:
+        values: dict[str, Any] = {"queue": f"{self.queue}:", "last": self.last_lane, "lease": LEASE}
         with connection.cursor() as cursor:
-            values = {"queue": f"{self.queue}:", "last": self.last_lane, "lease": LEASE}
             if not (row := cursor.execute(TAKE, values).fetchone()):
                 return []
         task_id, self.last_lane, payload = row
