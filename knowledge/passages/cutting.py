@@ -7,7 +7,9 @@ from itertools import chain, groupby, islice, pairwise
 from operator import itemgetter
 
 from knowledge import codes
+from knowledge.passages import unlabelled
 from knowledge.passages.draft import Draft
+from knowledge.passages.general_safety import GeneralSafety
 from knowledge.passages.referrals import follow_referrals
 from knowledge.passages.sections import ABOUT_FAULTS, Section, sections
 from knowledge.passages.splitting import pack, pieces
@@ -26,6 +28,12 @@ class _Unit:
     codes: tuple[str, ...] = ()
     opener: Block | None = None  # The row, item or paragraph that began an entry of its own.
     lines: list[str] = field(default_factory=list)
+    row_notices: list[str] = field(default_factory=list)
+
+    def notices_in(self, text: str) -> list[str]:
+        """A row's notice governs all its parts. Of a table kept whole, each part has its own."""
+        is_row = self.opener is not None and self.opener.kind is Kind.ROW
+        return [notice for notice in self.row_notices if is_row or notice in text]
 
 
 def cut(pages: Iterable[Page]) -> Iterator[Draft]:
@@ -35,6 +43,7 @@ def cut(pages: Iterable[Page]) -> Iterator[Draft]:
 
 
 def _drafts(pages: Iterable[Page]) -> Iterator[Draft]:
+    general = GeneralSafety()
     for section, following in pairwise(chain(sections(pages), [Section()])):
         heading = " > ".join(section.path)
         title = section.path[-1:]
@@ -42,13 +51,17 @@ def _drafts(pages: Iterable[Page]) -> Iterator[Draft]:
         if section.codes and not section.blocks and following.level <= section.level:
             # The heading is all that the manual says of this code.
             yield Draft(section.page, section.number, heading, title[0], section.codes, ())
+        closing = section.notices_after(following)
         for page, numbered in groupby(section.blocks, key=itemgetter(0)):
-            notices = section.notices(page)[-MAX_NOTICES:]
+            own = [*section.notices(page)[-MAX_NOTICES:], *closing]
             for unit in _units([block for _, block in numbered], section):
                 for lines in pack(_parts(unit.lines, room), room):
                     text = "\n".join([*title, *lines])
                     about = unit.codes or section.codes
+                    governing = [*general.governing(text), *own, *unit.notices_in(text)]
+                    notices = tuple(dict.fromkeys(governing))
                     yield Draft(page, section.number, heading, text, about, notices)
+        general.learn(section)
 
 
 def _units(blocks: list[Block], section: Section) -> list[_Unit]:
@@ -65,6 +78,7 @@ def _units(blocks: list[Block], section: Section) -> list[_Unit]:
         elif not _continues(units[-1], block):
             units.append(_Unit())
         units[-1].lines.append(line)
+        units[-1].row_notices += unlabelled.in_row(block)
     return units
 
 

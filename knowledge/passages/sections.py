@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from knowledge import codes
+from knowledge.passages.unlabelled import prohibition
 from knowledge.readers.blocks import Block, Kind, Page
 
 MAX_HEADING_CHARS = 200
@@ -18,9 +20,23 @@ _PART_OF_AN_ENTRY = re.compile(
     re.IGNORECASE,
 )
 ABOUT_FAULTS = re.compile(r"\b(error|fault|alarm|warning|troubleshoot)", re.IGNORECASE)
+# "Electrical safety" and "Safety rules", but not "Safety gate open" or "Burner lockout".
+_ABOUT_SAFETY = re.compile(
+    r"""(?:(?:chapter|section|part)[ ]\w+)?[\W\d]*(?:
+        (?:(?!operat)[\w,&/-]+[ ]){0,3} (?:safety|precautions?|hazards)
+        (?:[ ](?:instruction|information|note|notice|rule|warning|guideline|requirement|measure
+                |message|regulation|advice|summary|procedure|first)s?)?
+        (?:[ ](?:and|&|for|when|while|during|before|in)[ ].*)?
+      | (?:(?:general|important)[ ])(?:warnings|cautions) | (?:warnings|dangers)[ ]and[ ]cautions
+      | before[ ](?:you[ ])?(?:start|begin|work|servic|maint|any)\w*(?:[ ]\w+)?
+      | read[ ](?:this[ ])?first | safe[ ](?:isolation|work).* | energy[ ]isolation
+      | (?:isolation[ ]and[ ])?(?:lock.?out|loto)(?:\W+(?:and|tag.?out|loto|isolation|procedures?))*
+    )\W*""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
-@dataclass(slots=True)
+@dataclass
 class Section:
     number: int = 0
     level: int = 0
@@ -28,16 +44,41 @@ class Section:
     path: tuple[str, ...] = ()
     codes: tuple[str, ...] = ()
     inherited_notices: tuple[str, ...] = ()
+    is_general_safety: bool = False
     blocks: list[tuple[int, Block]] = field(default_factory=list)  # Each with its page's number.
+
+    @cached_property
+    def own_notices(self) -> list[tuple[int, str]]:
+        """Each with its page's number. Read only once the section has all its blocks."""
+        blocks = [block for _, block in self.blocks]
+        found = [(self.page, self.forbidden_by_heading)]
+        for after, (page, block) in enumerate(self.blocks, 1):
+            if block.kind is Kind.NOTICE:
+                found.append((page, block.text))
+            elif block.kind is Kind.PARAGRAPH or _has_subitems(block, blocks[after : after + 1]):
+                found.append((page, prohibition(block.text, blocks, after)))
+        return [(page, notice) for page, notice in found if notice]
+
+    @property
+    def forbidden_by_heading(self) -> str | None:
+        return prohibition("".join(self.path[-1:]), [block for _, block in self.blocks], 0)
 
     def notices(self, page: int | None = None) -> tuple[str, ...]:
         """Its notices, or only those within a page of the given one."""
         own = [
-            block.text
-            for number, block in self.blocks
-            if block.kind is Kind.NOTICE and (page is None or abs(number - page) <= 1)
+            notice for number, notice in self.own_notices if page is None or abs(number - page) <= 1
         ]
         return tuple(dict.fromkeys([*self.inherited_notices, *own]))
+
+    def notices_after(self, following: "Section") -> list[str]:
+        """Its own, though under the next heading: a bold "Do not:", or an entry's "Safety"."""
+        if (
+            self.codes
+            and following.level > self.level
+            and _ABOUT_SAFETY.fullmatch(following.path[-1])
+        ):
+            return [notice for _, notice in following.own_notices]
+        return [forbidden] if (forbidden := following.forbidden_by_heading) else []
 
     def subsection(self, heading: Block, number: int, page: int) -> "Section":
         title = heading.text[:MAX_HEADING_CHARS]
@@ -46,7 +87,11 @@ class Section:
         hands_down = len(self.path) > 1 or ABOUT_FAULTS.search(" ".join(self.path))
         inherited = self.codes if hands_down else ()
         path = (*self.path, title)
-        return Section(number, heading.level, page, path, own or inherited, self.notices())
+        in_an_entry = bool(self.codes) and len(self.path) > 1
+        general = not in_an_entry and bool(
+            _ABOUT_SAFETY.fullmatch(title) or (self.is_general_safety and not own)
+        )
+        return Section(number, heading.level, page, path, own or inherited, self.notices(), general)
 
 
 def sections(pages: Iterable[Page]) -> Iterator[Section]:
@@ -66,6 +111,10 @@ def sections(pages: Iterable[Page]) -> Iterator[Section]:
                 trail[-1] = replace(current, blocks=[])
             trail[-1].blocks.append((page.number, block))
     yield trail[-1]
+
+
+def _has_subitems(block: Block, following: list[Block]) -> bool:
+    return block.kind is Kind.ITEM and any(each.level > block.level for each in following)
 
 
 def _divides(heading: Block, section: Section) -> bool:

@@ -16,7 +16,7 @@ from knowledge.library import changes
 from knowledge.library.batches import Refusal, add_files
 from knowledge.library.forms import EditForm, RevisionForm, UploadForm, details_of
 from knowledge.library.uploads import add_document, inherited_trust
-from knowledge.models import Category, Document
+from knowledge.models import Category, Document, Progress
 from knowledge.trust import Trust
 from traceflow.accounts.access import requires
 from traceflow.accounts.actors import ActorRequest
@@ -35,13 +35,18 @@ def upload(request: ActorRequest) -> HttpResponse:
     if form.is_valid():
         details, started = dict(form.cleaned_data), timezone.now()
         files = details.pop("file")
+        failed = set(Document.objects.filter(status=Progress.FAILED).values_list("pk", flat=True))
         outcomes = list(add_files(files, partial(add_document, request.actor, **details)))
         documents = {each for each in outcomes if isinstance(each, Document)}
         refusals = [each for each in outcomes if isinstance(each, Refusal)]
         new = sum(document.created_at >= started for document in documents)
         if new:
             messages.success(request, f"Added {new} file{pluralize(new)}.")
-        if known := len(documents) - new:
+        if retried := sum(document.pk in failed for document in documents):
+            messages.info(
+                request, f"{retried} file{pluralize(retried)} had failed before. Trying again."
+            )
+        if known := len(documents) - new - retried:
             messages.info(request, f"{known} file{pluralize(known, ' was,s were')} here already.")
         if not refusals:
             return redirect("library:list")

@@ -51,6 +51,17 @@ def test_the_upload_form_left_alone_does_not_raise_trust(member, upload):
     assert Document.objects.get().trust_level == "external_untrusted"
 
 
+def test_a_file_that_had_failed_is_said_to_be_tried_again(member, add):
+    add()
+    add(b"not a PDF", "broken.pdf")
+    again = {"file": [file(), file(b"not a PDF", "broken.pdf")]}
+    client = member("engineer")
+    [form] = select(client.get(f"{LIBRARY}add/"), "//main//form")
+    response = client.post(f"{LIBRARY}add/", dict(form.form_values()) | again, follow=True)
+    assert "1 file had failed before. Trying again." in response.text
+    assert "1 file was here already" in response.text
+
+
 def test_the_list_keeps_asking_until_every_file_is_read(member, upload, work):
     client = member("engineer")
     assert "The library is empty" in client.get(LIBRARY).text
