@@ -52,5 +52,14 @@ class Evidence(Value):
         return ", ".join(filter(None, [self.document, page, self.heading.rpartition(" > ")[2]]))
 
     @property
+    def cells(self) -> list[tuple[str, str]]:
+        """For a table's row, each column's name and value."""
+        rows = [line.split(" | ") for line in self.text.splitlines() if " | " in line]
+        if len(rows) != 2 or len(rows[1]) > len(rows[0]):
+            return []
+        pairs = ((name.strip("| "), value.strip("| ")) for name, value in zip(*rows, strict=False))
+        return [(name, value) for name, value in pairs if value]
+
+    @property
     def digest(self) -> str:
         return sha256(self.text.encode()).hexdigest()

@@ -13,6 +13,7 @@ class Finding(Value):
     signals: dict[str, float] = Field(default_factory=dict)
     corroboration: tuple["Finding", ...] = ()  # Other sources that say the same.
     sequel: tuple[Evidence, ...] = ()  # The rest of its section, where the steps may be.
+    presumed: bool = False  # It is about a kind of machine that this one is not known to be.
 
     def all_evidence(self) -> list[Evidence]:
         return [self.evidence, *(each.evidence for each in self.corroboration), *self.sequel]

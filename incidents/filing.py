@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from incidents.forms import FaultForm
 from incidents.models import Incident, Severity
-from incidents.runs import start_run
-from knowledge.models import Category, Machine
+from incidents.runs import category_to_search, start_run
+from knowledge.models import Machine
 from traceflow.accounts.actors import Actor
 from traceflow.core.errors import Conflict
 from traceflow.core.forms import valid_data
@@ -38,7 +38,7 @@ def _store(actor: Actor, fields: dict[str, Any], digest: str, at: datetime) -> I
     machine = Machine.objects.register(fields["machine_id"])
     incident = Incident.objects.create(
         machine=machine,
-        category=_category_to_search(machine, fields["system_category"]),
+        category=category_to_search(machine, fields["system_category"]),
         title=fields["title"],
         error_code=fields["error_code"],
         description=fields["description"],
@@ -51,13 +51,3 @@ def _store(actor: Actor, fields: dict[str, Any], digest: str, at: datetime) -> I
     )
     incident.latest_run = start_run(actor, incident, id=incident.latest_run_id)
     return incident
-
-
-def _category_to_search(machine: Machine, name: str) -> Category | None:
-    if not name:
-        return machine.category
-    if machine.category_id:  # An unknown name is then more likely a slip than a new kind.
-        return Category.objects.find(name) or machine.category
-    machine.category = Category.objects.register(name)
-    machine.save(update_fields=["category"])
-    return machine.category

@@ -31,6 +31,18 @@ def has_a_name(value: str) -> None:
         raise ValidationError("A name needs a letter or a digit.")
 
 
+class KindOfMachine(forms.CharField):
+    def __init__(self, **options: Any) -> None:
+        widget = forms.TextInput({"list": "categories", "autocomplete": "off"})
+        super().__init__(
+            required=False,
+            max_length=MAX_NAME_CHARS,
+            validators=[has_a_name],
+            widget=widget,
+            **options,
+        )
+
+
 class FaultForm(forms.Form):
     machine_id = forms.CharField(
         label="Machine",
@@ -47,13 +59,9 @@ class FaultForm(forms.Form):
     description = LongText(
         label="What did you see?", required=False, rows=5, max_length=settings.MAX_DESCRIPTION_CHARS
     )
-    system_category = forms.CharField(
+    system_category = KindOfMachine(
         label="Kind of machine",
         help_text="Decides which manuals are searched. A known machine already has one.",
-        required=False,
-        max_length=MAX_NAME_CHARS,
-        validators=[has_a_name],
-        widget=forms.TextInput({"list": "categories", "autocomplete": "off"}),
     )
     severity = forms.ChoiceField(choices=Severity.choices, initial=Severity.MEDIUM, required=False)
     title = forms.CharField(required=False, max_length=200, widget=forms.HiddenInput)
@@ -69,6 +77,7 @@ class RerunForm(forms.Form):
     error_code = forms.CharField(
         label="Error code, if it was missing or wrong", required=False, max_length=MAX_CODE_CHARS
     )
+    system_category = KindOfMachine(label="Kind of machine, if it was missing or wrong")
     engine = forms.CharField(required=False, widget=forms.HiddenInput)
     rule_out = forms.UUIDField(required=False, widget=forms.HiddenInput)
 

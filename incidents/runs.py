@@ -13,6 +13,7 @@ from agents.status import Status
 from incidents.forms import RerunForm
 from incidents.models import Incident, Run, RunStep
 from knowledge import history
+from knowledge.models import Category, Machine
 from traceflow.accounts.actors import Actor
 from traceflow.core.errors import Conflict
 from traceflow.core.forms import valid_data
@@ -49,7 +50,8 @@ def run_again(actor: Actor, incident_id: UUID, form: RerunForm) -> Run:
     if len(incident.description) > (limit := settings.MAX_DESCRIPTION_CHARS):
         raise ValidationError({"details": f"The description would pass {limit:,} characters."})
     incident.error_code = fields["error_code"] or incident.error_code
-    incident.category = incident.category or incident.machine.category
+    if fields["system_category"] or not incident.category:
+        incident.category = category_to_search(incident.machine, fields["system_category"])
     if fields["rule_out"]:
         incident.ruled_out += _evidence_for_cause(incident.latest_run, fields["rule_out"])
     incident.latest_run = start_run(actor, incident, fields["engine"])
@@ -81,6 +83,16 @@ def cancel(actor: Actor, run_id: UUID) -> Run:
     run.log([run.event(EventType.RUN_CANCELLED, f"Cancelled by {actor.name}.")])
     run.finish(status=Status.CANCELLED)  # Its worker finds the lease gone at its next step.
     return run
+
+
+def category_to_search(machine: Machine, name: str) -> Category | None:
+    if not name:
+        return machine.category
+    if machine.category_id:  # An unknown name is then more likely a slip than a new kind.
+        return Category.objects.find(name) or machine.category
+    machine.category = Category.objects.register(name)
+    machine.save(update_fields=["category"])
+    return machine.category
 
 
 def _idle_incident(incident_id: UUID) -> Incident:

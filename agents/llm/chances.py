@@ -15,7 +15,7 @@ class Chances:
     def __init__(self, case: Case) -> None:
         self.fault = case.fault
         manuals = case.first_findings("search_manuals")
-        causes = rank_causes(manuals, case.first_findings("similar_incidents"))
+        causes = rank_causes(case.fault, manuals, case.first_findings("similar_incidents"))
         self._candidates = {
             identity(evidence): cause.confidence
             for cause in reversed(causes)

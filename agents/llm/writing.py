@@ -73,7 +73,7 @@ class Writer:
                 confidence=round(chance, 2),
                 supporting=cause.citations,
                 contradicting=tuple(dict.fromkeys(theirs for _, theirs in disputes)),
-                check=local.first_step(cited[0], cause.text) if cited and causes[1:] else None,
+                check=local.first_check(cited[0], cause.text) if cited and causes[1:] else None,
             )
 
     def _steps(self, leader: Hypothesis) -> list[Claim]:

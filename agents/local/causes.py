@@ -1,14 +1,22 @@
 """Turning what the tools found into ranked candidate causes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import permutations
+from math import exp, inf
 
 from agents.evidence import Source
+from agents.fault import Fault
 from agents.findings import Finding, Findings
+from agents.local import agreement
+from agents.local.passage_parts import as_quoted
 from agents.report import Citation
 from agents.verifier.sentences import fold
 
 MAX_CAUSES = 4
+MOST_CONFIDENT = 0.97
 LEAST_RIVAL = 0.05  # Below this a rival is noise to the reader.
+LEAST_BESIDE_LEADER = 0.15  # As is one with less than this share of the leader's confidence.
 
 
 @dataclass(frozen=True)
@@ -30,18 +38,15 @@ def clean(findings: Findings) -> list[Finding]:
     return [each for each in findings.found if each.quote and not each.evidence.injected]
 
 
-def rank_causes(manuals: Findings, history: Findings) -> list[Cause]:
+def rank_causes(fault: Fault, manuals: Findings, history: Findings) -> list[Cause]:
     """What people confirmed leads, then the manuals; work orders speak when neither does."""
-    documented = [_cause(each) for each in clean(manuals)] if manuals.answerable else []
-    repairs = _distinct([_cause(each) for each in clean(history)])
+    repairs = _grouped(clean(history))
     confirmed = [each for each in repairs if is_confirmed(each.finding)]
-    causes = _blend(confirmed, _distinct(documented)) or _sharing(repairs)
-    rivals = [
-        each
-        for each in causes[1:]
-        if each.confidence >= LEAST_RIVAL and each.finding.evidence.trust.can_prove_a_cause
-    ]
-    return [*causes[:1], *rivals][:MAX_CAUSES]
+    found = clean(manuals) if manuals.answerable else []
+    if found and found[0].presumed and repairs:
+        found = []
+    causes = _blend(confirmed, _documented(found)) or _sharing(repairs)
+    return list(_worth_showing(causes, fault))[:MAX_CAUSES]
 
 
 def is_confirmed(finding: Finding) -> bool:
@@ -49,21 +54,86 @@ def is_confirmed(finding: Finding) -> bool:
     return evidence.source is Source.HISTORY and bool(evidence.records[0].confirmed_by)
 
 
-def _cause(finding: Finding) -> Cause:
+def _worth_showing(causes: list[Cause], fault: Fault) -> Iterator[Cause]:
+    """The leader and its real rivals, in whole percentages that sum to at most 100."""
+    if not causes:
+        return
+    leader, *rivals = causes
+    yield leader
+    left = 1 - round(leader.confidence, 2)
+    for rival in rivals:
+        evidence, chance = rival.finding.evidence, round(min(rival.confidence, left), 2)
+        if (
+            chance >= max(LEAST_RIVAL, LEAST_BESIDE_LEADER * leader.confidence)
+            and evidence.trust.can_prove_a_cause
+            and not agreement.is_opposite(evidence, leader.finding.evidence, fault.description)
+        ):
+            left -= chance
+            yield replace(rival, confidence=chance)
+
+
+def _documented(found: list[Finding]) -> list[Cause]:
+    """One cause for all the passages that state it. Only the leader may be presumed to apply."""
+    causes: list[Cause] = []
+    for rank, finding in enumerate(_following_referrals(found)):
+        if rank and (finding.presumed or finding.confidence < LEAST_RIVAL):
+            continue
+        if quote := as_quoted(finding.quote, finding.evidence):
+            _admit(finding.model_copy(update={"quote": quote}), causes)
+    return causes
+
+
+def _admit(finding: Finding, causes: list[Cause]) -> None:
+    chance = finding.confidence
+    for at, cause in enumerate(causes):
+        first = cause.finding
+        if finding.evidence in first.sequel or fold(finding.quote) == fold(first.quote):
+            return
+        if any(each.evidence.id == finding.evidence.id for each in first.corroboration):
+            others = tuple(each for each in cause.also if each.evidence.id != finding.evidence.id)
+            if agreement.restates(finding, first):
+                causes[at] = replace(cause, also=(*others, finding))
+                return
+            # The search gave both the confidence of the pair, so their scores divide it.
+            odds = exp(finding.signals["score"] - first.signals["score"])
+            chance = cause.confidence * odds / (1 + odds)
+            causes[at] = Cause(first, cause.confidence - chance, others)
+            break
+    cited = {each.evidence_id for cause in causes for each in cause.supporting}
     also = tuple(
-        each for each in finding.corroboration if each.quote and not each.evidence.injected
+        each
+        for each in finding.corroboration
+        if each.quote and not (each.evidence.injected or each.presumed or each.evidence.id in cited)
     )
-    return Cause(finding, finding.confidence, also)
+    causes.append(Cause(finding, chance, also))
 
 
-def _distinct(causes: list[Cause]) -> list[Cause]:
-    """Leaves out a cause that an earlier one already states, or cites as saying the same."""
-    kept, said = [], set[str]()
-    for cause in causes:
-        if fold(cause.finding.quote) not in said:
-            kept.append(cause)
-            said |= {fold(citation.quote) for citation in cause.supporting}
-    return kept
+def _following_referrals(found: list[Finding]) -> list[Finding]:
+    """An entry that says "see 12" and entry 12 are one cause, with the latter's steps."""
+    for stub, entry in permutations(found, 2):
+        if agreement.refers_to(stub.evidence, entry.evidence):
+            both = entry
+            if agreement.has_its_own_cause(stub.evidence):
+                both = stub.model_copy(update={"sequel": (entry.evidence, *entry.sequel)})
+            chance = min(stub.confidence + entry.confidence, MOST_CONFIDENT)
+            rest = [each for each in found if each is not stub and each is not entry]
+            at = min(found.index(stub), found.index(entry))
+            rest.insert(at, both.model_copy(update={"confidence": chance}))
+            return _following_referrals(rest)
+    return found
+
+
+def _grouped(repairs: list[Finding]) -> list[Cause]:
+    """Repairs that say the same are one cause, and the one most often found leads."""
+    groups: list[list[Finding]] = []
+    for repair in repairs:
+        same = next((it for it in groups if agreement.same_repair(it[0].quote, repair.quote)), None)
+        if same:
+            same.append(repair)
+        else:
+            groups.append([repair])
+    groups.sort(key=lambda it: -inf if is_confirmed(it[0]) else -sum(r.confidence for r in it))
+    return [Cause(first, first.confidence, tuple(others)) for first, *others in groups]
 
 
 def _sharing(causes: list[Cause]) -> list[Cause]:
@@ -83,7 +153,7 @@ def _blend(confirmed: list[Cause], documented: list[Cause]) -> list[Cause]:
         key, chance = fold(cause.finding.quote), cause.confidence * left
         if same := causes.get(key):  # The manual's passage leads, since it has the steps.
             causes[key] = Cause(
-                cause.finding, same.confidence + chance, (*cause.also, same.finding)
+                cause.finding, same.confidence + chance, (*cause.also, same.finding, *same.also)
             )
         else:
             causes[key] = replace(cause, confidence=chance)

@@ -2,33 +2,21 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
+
+from rapidfuzz import process
 
 from agents.evidence import Evidence
 from agents.verifier import is_quoted
 from knowledge.passages.splitting import sentences
+from knowledge.search import wording
 
-_VERBS = (
-    "add adjust align allow apply avoid bleed calibrate call change check clean clear close "
-    "compare configure confirm connect consider contact cool correct cut cycle decrease disable "
-    "disconnect drain dry enable ensure examine fill fit fix flush follow grease increase inspect "
-    "install isolate keep lengthen let look loosen lower lubricate make measure monitor move open "
-    "press raise read realign reboot recalibrate recharge reconnect record reduce refill refit "
-    "reformat reinstall release reload remove renew repair repeat replace reseat reset restart "
-    "restore retighten retry review run secure select set shorten start stop switch tension test "
-    "tighten top try turn unload unplug update upgrade use verify wait wipe"
-)
-_INSTRUCTION = re.compile(
-    r"(?:(?:if|when|to|in|after|before|once|otherwise|alternatively)\b[^,]{0,200}, )?"
-    r"(?:(?:please|then|first|next|also|always|never|do not|simply|just),? )*"
-    rf"(?:{'|'.join(_VERBS.split())}) (?!(?:\w+ )?(?:is|are|was|were|has|failed)\b|of\b)"
-    r"|.{0,120}\b(?:(?:you|users?) (?:should|must|need to|have to)|make sure|we recommend"
-    r"|recommended|(?:solution|fix|workaround) is to)\b",
-    re.IGNORECASE,
-)
 _REMEDY = re.compile(r"remed|solution|action|fix|correcti|resolution|what to do|repair", re.I)
+_MEANING = re.compile(r"meaning|descri|message|text|name|title|display|fault|alarm|error", re.I)
 _NUMBER = re.compile(r"\d+\. ")
 _MARKER = re.compile(r"^(?:- |[a-z_]+: )")  # A bullet, or the name of a data record's field.
 _SHORTEST_SENTENCE = 4
+_LONGEST_LINE = 500
 
 
 @dataclass(frozen=True)
@@ -37,41 +25,65 @@ class Parts:
     steps: list[str]
 
 
+@lru_cache(maxsize=32)
 def parts_of(evidence: Evidence) -> Parts:
     """Lines of listings and halves of sentences are left out: they make poor claims."""
     parts = _all_parts(evidence)
+    notices = "\n".join(evidence.notices)
     return Parts(
-        [each for each in parts.explanation if is_quoted(each, evidence)],
+        [each for each in parts.explanation if each not in notices and is_quoted(each, evidence)],
         [each for each in parts.steps if is_quoted(each, evidence)],
     )
 
 
+def as_quoted(sentence: str, evidence: Evidence) -> str:
+    """The sentence, or the nearest text that the Verifier accepts as a quote with no model."""
+    if is_quoted(sentence, evidence):
+        return sentence
+    around = [line for line in evidence.text.splitlines() if sentence in line]
+    parts = parts_of(evidence)
+    wholes = [each for each in around if len(each) <= _LONGEST_LINE and is_quoted(each, evidence)]
+    nearest = process.extractOne(sentence, wholes or parts.explanation or parts.steps)
+    return nearest[0] if nearest else ""
+
+
 def _all_parts(evidence: Evidence) -> Parts:
+    if evidence.cells:
+        return _row_parts(evidence)
     title = evidence.heading.rpartition(" > ")[2]
     lines = [line for line in evidence.text.splitlines() if line not in (title, *evidence.notices)]
-    if len(lines) == 2 and lines[0].count(" | ") == lines[1].count(" | ") > 0:
-        return _row_parts(*(line.split(" | ") for line in lines))
     numbered = [
         _with_what_it_introduces(lines, position)
         for position, line in enumerate(lines)
         if _NUMBER.match(line)
     ]
-    prose = _prose_parts([line for line in lines if not _NUMBER.match(line)])
+    prose = _prose_parts([line for line in lines if not _NUMBER.match(line)], evidence)
     return Parts(prose.explanation, numbered or prose.steps)
 
 
-def _row_parts(header: list[str], cells: list[str]) -> Parts:
-    remedies = [cell for name, cell in zip(header, cells, strict=True) if _REMEDY.search(name)]
-    others = _prose_parts([cell for cell in cells if cell not in remedies])
+def _row_parts(evidence: Evidence) -> Parts:
+    notices = "\n".join(evidence.notices)
+    remedies = [cell for name, cell in evidence.cells if _REMEDY.search(name)]
+    rest = [(name, cell) for name, cell in evidence.cells if cell not in remedies]
+    names = [cell for name, cell in rest if _MEANING.search(name) and _is_a_name(cell, evidence)]
+    prose = [cell for _, cell in rest if cell not in names and cell not in notices]
+    others = _prose_parts(prose, evidence)
     steps = [sentence for cell in remedies for sentence in sentences(cell)]
-    return Parts(others.explanation, steps or others.steps)
+    return Parts([*names, *others.explanation], steps or others.steps)
 
 
-def _prose_parts(lines: list[str]) -> Parts:
+def _is_a_name(cell: str, evidence: Evidence) -> bool:
+    """Of the fault: a few words, where a sentence would be too short to keep."""
+    is_short = len(cell.split()) < _SHORTEST_SENTENCE
+    return is_short and cell not in evidence.codes and any(map(str.isalpha, cell))
+
+
+def _prose_parts(lines: list[str], evidence: Evidence) -> Parts:
     parts = Parts([], [])
     for position, line in enumerate(lines):
         for sentence in sentences(_MARKER.sub("", line)):
-            if _INSTRUCTION.match(sentence):
+            opens = bool(evidence.codes) and not (parts.explanation or parts.steps)
+            if wording.is_command(sentence, opens) or wording.is_advice(sentence):
                 introduces = sentence.endswith(":") and position + 1 < len(lines)
                 parts.steps.append(f"{sentence}\n{lines[position + 1]}" if introduces else sentence)
             elif len(sentence.split()) >= _SHORTEST_SENTENCE and not sentence.endswith(":"):

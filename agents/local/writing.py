@@ -1,5 +1,6 @@
 """Composing the report from whole quoted sentences and counted facts."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 from uuid import UUID
@@ -11,18 +12,28 @@ from agents.findings import Finding, Findings
 from agents.local.causes import LEAST_RIVAL, Cause, cite, clean, rank_causes
 from agents.local.passage_parts import parts_of
 from agents.report import Citation, Claim, ClaimKind, Hypothesis, Report, Tally
-from agents.verifier import contradictions, defeats_a_safeguard
+from agents.tools.repairs import is_advisable
+from agents.verifier import contradictions
+from agents.verifier.sentences import fold
 from knowledge import codes
+from knowledge.search import wording
 from knowledge.trust import Trust
 
 MAX_CONTEXT_SENTENCES = 2
 MAX_PAST_FIXES = 3
 MAX_LEADS = 3
+WHICH_KIND = "What kind of machine is it? That decides which manuals apply to it."
+
+_MAKES_SAFE = re.compile(
+    r"\b(isolat|lock(ing)?[ -]?out|de-?energi|depressuri|discharg|unplug|stop the|shut (down|off)"
+    r"|(switch|turn|power)( \w+){0,3} off)",
+    re.IGNORECASE,
+)
 
 
 def write_report(case: Case) -> Report:
     manuals = case.first_findings("search_manuals")
-    causes = rank_causes(manuals, case.first_findings("similar_incidents"))
+    causes = rank_causes(case.fault, manuals, case.first_findings("similar_incidents"))
     if not causes:
         return leads_only(case)
     leader = causes[0].finding
@@ -37,6 +48,7 @@ def write_report(case: Case) -> Report:
     return Report(
         hypotheses=tuple(_hypotheses(case, causes)),
         claims=tuple(dict.fromkeys([*claims, *_rivals_notices(causes)])),
+        questions=(WHICH_KIND,) if any(each.presumed for each in clean(manuals)[:1]) else (),
         set_aside=set_aside(case),
         remarks=remarks(case),
     )
@@ -89,14 +101,19 @@ def history_claims(case: Case, leader: Finding | None = None) -> Iterator[Claim]
     )
     for repair in repairs[:MAX_PAST_FIXES]:
         fix = repair.evidence.records[0].fix
-        if fix and not defeats_a_safeguard(fix):
+        if is_advisable(fix):
             yield _quoting(ClaimKind.PAST_FIX, fix, repair.evidence)
 
 
 def instructions(finding: Finding) -> list[Claim]:
     """The manual's steps, after every notice that governs them."""
     passages = [each for each in (finding.evidence, *finding.sequel) if not each.injected]
-    steps = [(step, passage) for passage in passages for step in parts_of(passage).steps]
+    steps = [
+        (step, passage)
+        for passage in passages
+        for step in parts_of(passage).steps
+        if fold(step) != fold(finding.quote) and not (finding.sequel and wording.REFERS.match(step))
+    ]
     if finding.evidence.trust is Trust.EXTERNAL_UNTRUSTED:
         steps = []
     governed = {passage.id: passage for passage in (finding.evidence, *(p for _, p in steps))}
@@ -126,14 +143,19 @@ def _hypotheses(case: Case, causes: list[Cause]) -> Iterator[Hypothesis]:
 
 
 def _check(cause: Cause) -> Claim | None:
-    return first_step(cause.finding.evidence, cause.finding.quote)
+    return first_check(cause.finding.evidence, cause.finding.quote)
 
 
-def first_step(evidence: Evidence, cause: str) -> Claim | None:
+def first_check(evidence: Evidence, cause: str) -> Claim | None:
+    """Never one that the manual gives only once the machine has been made safe."""
     if evidence.source is not Source.MANUAL or not evidence.trust.can_prove_a_cause:
         return None
-    steps = [step for step in parts_of(evidence).steps if step not in cause]
-    return _quoting(ClaimKind.STEP, steps[0], evidence) if steps else None
+    for step in parts_of(evidence).steps:
+        if wording.is_check(step) and step not in cause:
+            return _quoting(ClaimKind.STEP, step, evidence)
+        if _MAKES_SAFE.search(step):
+            break
+    return None
 
 
 def _rivals_notices(causes: list[Cause]) -> Iterator[Claim]:
@@ -150,7 +172,8 @@ def _context(finding: Finding) -> list[Claim]:
     """The sentences around the cause, which say when the fault is raised and how it develops."""
     explanation = parts_of(finding.evidence).explanation
     at = next((n for n, sentence in enumerate(explanation) if sentence in finding.quote), 0)
-    nearby = [each for each in explanation[max(at - 1, 0) :] if each not in finding.quote]
+    start = 0 if finding.evidence.cells else max(at - 1, 0)  # A row first names its fault.
+    nearby = [each for each in explanation[start:] if each not in finding.quote]
     return [
         _quoting(ClaimKind.DOCUMENTATION, sentence, finding.evidence)
         for sentence in nearby[:MAX_CONTEXT_SENTENCES]
@@ -171,6 +194,8 @@ def _injected_contenders(fault: Fault, findings: Findings) -> Iterator[Finding]:
 
 
 def _questions(fault: Fault, leads: list[Finding]) -> Iterator[str]:
+    if any(lead.presumed for lead in leads):
+        yield WHICH_KIND
     if fault.error_code:
         yield "Is the code exactly as the display shows it, with any subcode or message?"
     else:

@@ -1,6 +1,7 @@
 """The tools that read the plant's memory. It holds what people recorded, never a past guess."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from django.utils.text import Truncator
 
@@ -9,12 +10,12 @@ from agents.fault import Fault
 from agents.findings import Finding, Findings
 from agents.journal import StepKind
 from agents.tools.manuals import Lookup
+from agents.tools.repairs import is_advisable, says_something
 from agents.tools.tool import Access, Tool, machine_of
 from agents.values import Value
-from agents.verifier import defeats_a_safeguard
 from knowledge import history
 from knowledge.injection import addresses_an_ai
-from knowledge.models import HistoryEntry
+from knowledge.models import HistoryEntry, Machine
 
 MAX_MATCHES = 200
 MAX_REPAIRS = 5
@@ -35,16 +36,18 @@ def machine_history(fault: Fault, arguments: NoArguments) -> Findings:
 
 
 def similar_incidents(fault: Fault, lookup: Lookup) -> Findings:
+    machine = machine_of(fault)
     matches = history.similar(
-        lookup.query,
-        lookup.error_code,
-        machine_of(fault),
-        without_fault=fault.id,
-        limit=MAX_MATCHES,
+        lookup.query, lookup.error_code, machine, without_fault=fault.id, limit=MAX_MATCHES
     )
-    repairs = [match for match in matches if match.entry.cause or match.entry.fix]
-    repairs.sort(key=lambda match: not match.entry.confirmed_by)
-    found = [_repair(match) for match in repairs[:MAX_REPAIRS]]
+    matches_by_trust = sorted(matches, key=lambda match: not match.entry.confirmed_by)
+    repairs = (
+        match
+        for match in matches_by_trust
+        if says_something(match.entry.cause) or says_something(match.entry.fix)
+    )
+    found = [_repair(match) for match in islice(repairs, MAX_REPAIRS)]
+    earlier = [match.entry for match in matches if not _is_same_event(match.entry, fault, machine)]
     remarks = []
     if len(matches) == MAX_MATCHES:
         remarks.append(f"Only the {MAX_MATCHES} closest records of this fault were counted.")
@@ -52,19 +55,25 @@ def similar_incidents(fault: Fault, lookup: Lookup) -> Findings:
         remarks.append(f"The imported maintenance history ends on {end.day} {end:%B %Y}.")
     return Findings(
         found=tuple(each for each in found if each.evidence.digest not in fault.ruled_out),
-        occurrences=_occurrences([match.entry for match in matches]),
+        occurrences=_occurrences(earlier),
         remarks=tuple(remarks),
     )
+
+
+def _is_same_event(entry: HistoryEntry, fault: Fault, machine: Machine) -> bool:
+    """Whether it was filed on this machine the same day and is still open."""
+    is_open = entry.fault_id is not None and not entry.confirmed_at
+    return is_open and entry.machine_id == machine.pk and entry.day == fault.day
 
 
 def _repair(match: history.Match) -> Finding:
     evidence = _evidence(match.entry)
     record = evidence.records[0]
-    quote = record.cause or ("" if defeats_a_safeguard(record.fix) else record.fix)
+    fix = record.fix if is_advisable(record.fix) else ""
     chance = CONFIRMED_CHANCE if record.confirmed_by else WORK_ORDER_CHANCE
     return Finding(
         evidence=evidence,
-        quote=quote,
+        quote=record.cause if says_something(record.cause) else fix,
         confidence=chance * (1 + match.similarity) / 2,
         signals={"similarity": match.similarity, "code": match.same_code},
     )

@@ -1,12 +1,14 @@
 from collections.abc import Iterator
 
 from django.db.models import prefetch_related_objects
+from django.utils.text import get_text_list
 from pydantic import Field
 from rapidfuzz import fuzz, process, utils
 
 from agents.evidence import Evidence, Source
 from agents.fault import Fault
 from agents.findings import Finding, Findings
+from agents.tools import kinds
 from agents.tools.tool import Access, Tool, machine_of
 from agents.values import Value
 from knowledge import search
@@ -42,25 +44,37 @@ def search_manuals(fault: Fault, lookup: Lookup) -> Findings:
     prefetch_related_objects([passage.document for passage in passages], "categories")
     snapshots = {passage: _evidence(passage) for passage in passages}
     leader = next((hit for hit in results.hits if not hit.passage.injected), None)
-    return Findings(
-        found=tuple(_finding(hit, snapshots, with_sequel=hit is leader) for hit in results.hits),
-        answerable=results.answerable,
-        remarks=tuple(_remarks(fault, machine, results)),
-    )
+    presumed = kinds.presumed(snapshots, machine, lookup.error_code)
+    found = tuple(_finding(hit, snapshots, presumed, hit is leader) for hit in results.hits)
+    remarks = list(_remarks(fault, machine, results))
+    answerable = results.answerable
+    if answerable and leader and leader.passage in presumed:
+        evidence = snapshots[leader.passage]
+        answerable = kinds.is_safe_to_presume(evidence, leader.confidence, lookup.error_code)
+        kind = get_text_list(list(evidence.categories))
+        remarks.append(f"The closest passage applies only if this machine's kind is {kind}.")
+    return Findings(found=found, answerable=answerable, remarks=tuple(remarks))
 
 
-def _finding(hit: search.Hit, snapshots: dict[Passage, Evidence], with_sequel: bool) -> Finding:
-    sequel = _sequel(hit.passage) if with_sequel else []
+def _finding(
+    hit: search.Hit, snapshots: dict[Passage, Evidence], presumed: set[Passage], leads: bool
+) -> Finding:
+    sequel = _sequel(hit.passage) if leads and not snapshots[hit.passage].cells else []
     return Finding(
         evidence=snapshots[hit.passage],
         quote=hit.quote,
         confidence=hit.confidence,
         signals={"score": hit.score, **hit.signals},
         corroboration=tuple(
-            Finding(evidence=snapshots[other], quote=_sentence_like(hit.quote, other))
+            Finding(
+                evidence=snapshots[other],
+                quote=_sentence_like(hit.quote, other),
+                presumed=other in presumed,
+            )
             for other in hit.corroborated_by
         ),
         sequel=tuple(snapshots.get(each) or _evidence(each) for each in sequel),
+        presumed=hit.passage in presumed,
     )
 
 
@@ -83,7 +97,13 @@ def _sequel(passage: Passage) -> list[Passage]:
     following = passage.document.passages.filter(
         position=passage.position + 1, section=passage.section, codes=passage.codes
     )
-    return list(following)
+    return [each for each in following if not _opens_an_entry(each)]
+
+
+def _opens_an_entry(passage: Passage) -> bool:
+    """A list may have several entries for one code, each with its own cause and steps."""
+    opening = passage.text.partition("\n")[0]
+    return opening not in passage.heading and any(code in opening[:40] for code in passage.codes)
 
 
 def _evidence(passage: Passage) -> Evidence:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from agents.verifier.sentences import fold, split
 
@@ -15,7 +16,7 @@ _MAX_STITCHED = 20
 
 def is_whole_quote(claim: str, evidence: Sequence[str]) -> bool:
     """Sentences from different places may be joined unless one points back, as "it" does."""
-    sources = [_Source(text) for text in evidence]
+    sources = [_source(text) for text in evidence]
     pieces = split(claim)
     if any(source.holds(" ".join(pieces)) for source in sources):
         return True
@@ -57,6 +58,11 @@ class _Source:
             start + len(wanted) in self.ends and self.text.startswith(wanted, start)
             for start in self.starts
         )
+
+
+@lru_cache(maxsize=32)  # A report asks about each sentence of the same few passages.
+def _source(text: str) -> _Source:
+    return _Source(text)
 
 
 def _plain(text: str) -> str:

@@ -45,6 +45,7 @@ class RerunIn(Input):
     engine: str | None = None
     details: str = Field("", description="Added to the description.")
     error_code: str = Field("", description="Replaces the code.")
+    system_category: str = Field("", description="The kind of machine, if missing or wrong.")
     rule_out: UUID | None = Field(None, description="Evidence of a cause checked and dismissed.")
 
 
@@ -81,7 +82,7 @@ def list_incidents(request: ActorRequest, filters: Query[Filters]) -> IncidentLi
     page = incidents.prefetch_related("latest_run__approvals")[
         filters.offset : filters.offset + filters.limit
     ]
-    items = [IncidentOut.of(incident, request.actor.tenant.slug) for incident in page]
+    items = IncidentOut.of_all(page, request.actor.tenant.slug)
     return IncidentList(items=items, count=incidents.count())
 
 

@@ -1,5 +1,6 @@
 """Incidents and runs as the API shows them."""
 
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Literal, Self
 from uuid import UUID
@@ -10,7 +11,8 @@ from agents.outcome import Outcome
 from agents.report import Citation
 from agents.status import Status
 from incidents.models import Decision, Incident, Run, Severity
-from incidents.reports import Layout, as_markdown
+from incidents.reports import Layout, as_markdown, documents_cited
+from knowledge.models import Document
 from knowledge.trust import Trust
 
 
@@ -76,6 +78,7 @@ class RunOut(BaseModel):
     review: ReviewOut | None
     approvals: list[ApprovalOut]
     rca_markdown: str = ""
+    source_changed: bool = Field(False, description="A cited document is replaced or deleted.")
     verifier_verdict: Literal["pass", "fail"] | None = None
     verifier_notes: VerifierNotes = VerifierNotes()
     hypotheses: list[HypothesisOut] = []
@@ -83,7 +86,14 @@ class RunOut(BaseModel):
     questions: list[str] = []
 
     @classmethod
-    def of_run(cls, run: Run, **more: object) -> Self:
+    def of_run(cls, run: Run) -> Self:
+        layout = Layout.of(run)
+        return cls._of(run, layout, documents_cited([layout] if layout else []))
+
+    @classmethod
+    def _of(
+        cls, run: Run, layout: Layout | None, documents: Mapping[UUID, Document], **more: object
+    ) -> Self:
         fields = {
             "run_id": run.pk,
             "ticket_id": run.incident_id,
@@ -94,8 +104,10 @@ class RunOut(BaseModel):
             "review": getattr(run, "review", None),
             "approvals": list(run.approvals.all()) if run.outcome_json else [],
         }
-        if layout := Layout.of(run):
-            fields |= _report(layout.outcome) | {"rca_markdown": as_markdown(layout)}
+        if layout:
+            changes = layout.changed_sources(documents)
+            fields |= _report(layout.outcome)
+            fields |= {"rca_markdown": as_markdown(layout, changes), "source_changed": any(changes)}
         return cls.model_validate(fields | more, from_attributes=True)
 
 
@@ -113,19 +125,30 @@ class IncidentOut(RunOut):
 
     @classmethod
     def of(cls, incident: Incident, tenant_slug: str) -> Self:
-        return cls.of_run(
-            incident.latest_run,
-            tenant_id=tenant_slug,
-            machine_id=incident.machine.name,
-            system_category=incident.category.name if incident.category else "",
-            title=incident.title,
-            error_code=incident.error_code,
-            description=incident.description,
-            severity=incident.severity,
-            filed_by=incident.filed_by,
-            created_at=incident.created_at,
-            resolution=incident if incident.resolved_at else None,
-        )
+        return cls.of_all([incident], tenant_slug)[0]
+
+    @classmethod
+    def of_all(cls, incidents: Iterable[Incident], tenant_slug: str) -> list[Self]:
+        layouts = {incident: Layout.of(incident.latest_run) for incident in incidents}
+        documents = documents_cited(filter(None, layouts.values()))
+        return [
+            cls._of(
+                incident.latest_run,
+                layout,
+                documents,
+                tenant_id=tenant_slug,
+                machine_id=incident.machine.name,
+                system_category=incident.category.name if incident.category else "",
+                title=incident.title,
+                error_code=incident.error_code,
+                description=incident.description,
+                severity=incident.severity,
+                filed_by=incident.filed_by,
+                created_at=incident.created_at,
+                resolution=incident if incident.resolved_at else None,
+            )
+            for incident, layout in layouts.items()
+        ]
 
 
 class Ticket(BaseModel):

@@ -1,9 +1,11 @@
 """A report arranged as a colleague would write it. Only the labels are in our own words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from uuid import UUID
+
+from django.utils.text import Truncator
 
 from agents.evidence import Evidence, Record
 from agents.fault import Fault
@@ -11,6 +13,9 @@ from agents.outcome import Outcome
 from agents.report import Citation, Claim, ClaimKind, Hypothesis
 from incidents.models import Review, Run
 from incidents.reports.sources import Reference, Sources
+from knowledge.models import Document
+
+RIVAL_WORDS = 12  # Enough to say which one a check is for.
 
 
 class Style(StrEnum):
@@ -61,6 +66,15 @@ class Layout:
         outcome = run.outcome
         return cls(run.fault, outcome, getattr(run, "review", None)) if outcome else None
 
+    def changed_sources(self, documents: Mapping[UUID, Document]) -> list[str]:
+        """What has become of the cited documents, given those that still exist."""
+        cited = {each.evidence.document_id: each.evidence.document for each in self.sources.listed}
+        return [
+            f"{name} has been {'replaced' if key in documents else 'deleted'} since this report."
+            for key, name in cited.items()
+            if key and (key not in documents or documents[key].superseded_by_id)
+        ]
+
     def _root_cause(self) -> Iterator[Line]:
         if not self.report.hypotheses:
             yield Line(Style.CAUSE, "Not enough evidence to name a cause.")
@@ -74,7 +88,7 @@ class Layout:
 
     def _cause(self, style: Style, label: str, hypothesis: Hypothesis) -> Line:
         evidence = self._first_evidence(hypothesis.supporting)
-        if evidence and evidence.records and not evidence.records[0].cause:
+        if evidence and evidence.records and _is_a_repair(hypothesis, evidence.records[0]):
             label = f"{label}, judging by an earlier repair"
         elif evidence and evidence.records and evidence.records[0].confirmed_by:
             label = f"{label}, as confirmed {_occasion(evidence.records[0])}"
@@ -86,7 +100,8 @@ class Layout:
         notices = {claim.text: claim for claim in reversed(self._claims(ClaimKind.NOTICE))}
         steps = self._claims(ClaimKind.STEP)
         fixes = self._claims(ClaimKind.PAST_FIX)
-        checks = [each.check for each in self.report.hypotheses[1:] if each.check]
+        rivals = {each.check: each.statement for each in self.report.hypotheses[1:] if each.check}
+        checks = list(rivals)
         later = [n for n in notices.values() if self._governs_only(n, checks, [*steps, *fixes])]
         yield from (
             self._claim(Style.NOTICE, n) for n in reversed(notices.values()) if n not in later
@@ -97,11 +112,13 @@ class Layout:
             occasion = _occasion(evidence.records[0]) if evidence and evidence.records else "before"
             yield self._claim(Style.ITEM, fix, f"Done {occasion}")
         if self.report.hypotheses and not (steps or fixes):
-            yield Line(Style.PLAIN, "The source lists no steps. Confirm the cause above first.")
+            yield Line(Style.PLAIN, "The source gives no further steps. Confirm the cause first.")
         if checks:
             yield Line(Style.PLAIN, "To tell the other possible causes apart:")
             yield from (self._claim(Style.NOTICE, notice) for notice in reversed(later))
-            yield from (self._claim(Style.ITEM, check) for check in checks)
+            for check, rival in rivals.items():
+                name = Truncator(rival.rstrip(".")).words(RIVAL_WORDS, "…")
+                yield self._claim(Style.ITEM, check, f"For “{name}”")
         if self.report.questions:
             yield Line(Style.PLAIN, "It would help to know:")
             yield from (Line(Style.ITEM, question) for question in self.report.questions)
@@ -119,10 +136,13 @@ class Layout:
         supporting = [citation for each in self.report.hypotheses for citation in each.supporting]
         documented = [each for each in self.sources.refer(*supporting) if each.evidence.document]
         if documented:
-            yield Line(Style.PLAIN, documented[0].evidence.place, "Found in", (documented[0],))
+            yield Line(Style.PLAIN, documented[0].place, "Found in", (documented[0],))
         elif not self.report.leads:
             yield Line(Style.PLAIN, "No passage in the manuals explains this fault.")
-        yield from (self._claim(Style.ITEM, c) for c in self._claims(ClaimKind.DOCUMENTATION))
+        for claim in self._claims(ClaimKind.DOCUMENTATION):
+            evidence = self._first_evidence(claim.citations)
+            columns = {value: name for name, value in evidence.cells} if evidence else {}
+            yield self._claim(Style.ITEM, claim, columns.get(claim.text, ""))
         if self.report.leads:
             yield Line(Style.PLAIN, "The closest passages, as leads and not as a diagnosis:")
             yield from (self._line(Style.ITEM, lead.quote, "", lead) for lead in self.report.leads)
@@ -165,6 +185,16 @@ class Layout:
 
     def _first_evidence(self, citations: tuple[Citation, ...]) -> Evidence | None:
         return self.outcome.evidence.get(citations[0].evidence_id) if citations else None
+
+
+def documents_cited(layouts: Iterable[Layout]) -> dict[UUID, Document]:
+    """Those that still exist, so that a report can say when its source has changed."""
+    cited = {each.document_id for layout in layouts for each in layout.outcome.evidence.values()}
+    return Document.objects.in_bulk([each for each in cited if each])
+
+
+def _is_a_repair(hypothesis: Hypothesis, record: Record) -> bool:
+    return not record.cause or hypothesis.statement == record.fix != record.cause
 
 
 def _occasion(record: Record) -> str:

@@ -1,5 +1,5 @@
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from incidents.reports.layout import Layout, Line, Style
@@ -11,18 +11,19 @@ _MARKUP = re.compile(
 _LIST_NUMBER = re.compile(r"^(\d+)(?=[.)])")
 
 
-def as_markdown(layout: Layout) -> str:
+def as_markdown(layout: Layout, changed_sources: Sequence[str] = ()) -> str:
     sections = {
         "Observations": layout.observations,
         "Root Cause": layout.root_cause,
         "Documentation Match": layout.documentation,
         "Action Items": layout.action_items,
     }
-    blocks = [
+    blocks = [f"> **Source has changed:** {escape(change)}" for change in changed_sources]
+    blocks += [
         block for title, lines in sections.items() for block in (f"## {title}", *_blocks(lines))
     ]
     if sources := layout.sources.listed:
-        listed = (f"- [{each.number}] {escape(each.evidence.place)}" for each in sources)
+        listed = (f"- [{each.number}] {escape(each.place)}" for each in sources)
         blocks += ["Sources:", "\n".join(listed)]
     return "\n\n".join(blocks) + "\n"
 

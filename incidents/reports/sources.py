@@ -1,8 +1,12 @@
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.utils.text import Truncator
+
 from agents.evidence import Evidence
 from agents.report import Citation
+
+CODE_CHARS = 40
 
 
 @dataclass(frozen=True)
@@ -13,6 +17,14 @@ class Reference:
     serial: int  # Of this quote, within the report.
     evidence: Evidence
     quote: str
+
+    @property
+    def place(self) -> str:
+        """With its code, where that is all that tells one row or record from the next."""
+        place, codes = self.evidence.place, self.evidence.codes
+        if not (self.evidence.document and codes) or codes[0] in place:
+            return place
+        return f"{place}, {Truncator(codes[0]).chars(CODE_CHARS)}"
 
 
 class Sources:

@@ -5,6 +5,7 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from agents.evidence import Evidence
 from incidents.reports.sources import Reference
 from knowledge.models import Document
 
@@ -14,7 +15,7 @@ register = template.Library()
 @register.filter
 def with_quote_marked(reference: Reference) -> SafeString:
     """The cited passage, led by the quote when that is a notice from elsewhere in its section."""
-    text = reference.evidence.text
+    text = _readable(reference.evidence)
     found = re.search(r"\s+".join(map(re.escape, reference.quote.split())), text)
     if found:
         return format_html(
@@ -28,3 +29,11 @@ def with_quote_marked(reference: Reference) -> SafeString:
 @register.filter
 def source_of(documents: dict[UUID, Document], reference: Reference) -> Document | None:
     return documents.get(reference.evidence.document_id) if reference.evidence.document_id else None
+
+
+def _readable(evidence: Evidence) -> str:
+    """A table's row has a line for each column."""
+    if not evidence.cells:
+        return evidence.text
+    around = [line for line in evidence.text.splitlines() if " | " not in line]
+    return "\n".join([*around, *(f"{name}: {value}" for name, value in evidence.cells)])

@@ -12,7 +12,7 @@ from agents.events import EventType
 from agents.llm import Usage, calls_in
 from agents.report import Citation
 from incidents.models import Run
-from incidents.reports import Layout
+from incidents.reports import Layout, documents_cited
 from incidents.reports.sources import Reference
 from incidents.trace import streaming
 from incidents.trace.comparison import compare
@@ -24,7 +24,6 @@ from incidents.trace.graph import Relation, graph_of
 from incidents.trace.memory import recalled
 from incidents.trace.retrieval import searches
 from incidents.trace.timeline import Replay, spans_of
-from incidents.views.incident import documents_cited
 from traceflow.accounts.access import requires
 from traceflow.accounts.actors import ActorRequest
 from traceflow.accounts.roles import Role

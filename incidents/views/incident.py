@@ -14,9 +14,9 @@ from incidents import resolving, reviewing, runs
 from incidents.forms import RerunForm, ResolutionForm, ReviewForm
 from incidents.models import Decision, Incident, Run
 from incidents.notes import ActionForm, CommentForm
-from incidents.reports import Layout
+from incidents.reports import Layout, documents_cited
 from incidents.reports.layout import Style
-from knowledge.models import Document
+from knowledge.models import Category
 from traceflow.accounts.access import requires
 from traceflow.accounts.actors import ActorRequest
 from traceflow.accounts.roles import Role
@@ -109,13 +109,16 @@ def page(
 ) -> HttpResponse:
     run = run or incident.latest_run
     layout = Layout.of(run)
+    documents = documents_cited([layout] if layout else [])
     context = {
         "incident": incident,
         "run": run,
         "is_latest": run.pk == incident.latest_run_id,
         "runs": incident.runs.defer("outcome_json", "fault_json"),
         "layout": layout,
-        "documents": documents_cited([layout] if layout else []),
+        "documents": documents,
+        "changed_sources": layout.changed_sources(documents) if layout else [],
+        "categories": Category.objects.all(),
         "engines": available_engines,
         "rerun_form": RerunForm(auto_id="rerun_%s"),
         "comment_form": CommentForm(auto_id="comment_%s"),
@@ -124,12 +127,6 @@ def page(
         "resolution_form": ResolutionForm(initial=_suggested_resolution(incident, layout)),
     }
     return render(request, "incidents/detail.html", context | more, status=status)
-
-
-def documents_cited(layouts: list[Layout]) -> dict[UUID, Document]:
-    """Those that still exist, so that a report can say when its source has changed."""
-    cited = {each.document_id for layout in layouts for each in layout.outcome.evidence.values()}
-    return Document.objects.in_bulk([each for each in cited if each])
 
 
 def _suggested_resolution(incident: Incident, layout: Layout | None) -> dict[str, object]:

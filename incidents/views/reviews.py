@@ -8,8 +8,8 @@ from django.views.decorators.http import require_GET, require_POST
 
 from incidents import approving
 from incidents.models import Approval, Decision, Incident
-from incidents.reports import Layout
-from incidents.views.incident import act, documents_cited
+from incidents.reports import Layout, documents_cited
+from incidents.views.incident import act
 from traceflow.accounts.access import requires
 from traceflow.accounts.actors import ActorRequest
 from traceflow.accounts.roles import Role

@@ -1,10 +1,12 @@
 """Choosing the sentence of a passage that explains the fault."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
 from knowledge.models import Passage
+from knowledge.readers.tables import SEPARATOR
 from knowledge.search import tokens, wording
 from knowledge.search.candidates import Candidate
 from knowledge.search.judging import fitted, weigh
@@ -15,9 +17,14 @@ from knowledge.search.statements import Statement, statements
 
 MIN_WORDS = 4
 FULL_WORDS = 12
+MAX_CHARS = 500  # Anything longer is a listing.
 
 _THRESHOLD = re.compile(r"\b(above|below|than|exceeds?|limit of) \d")  # Restates the alarm.
 _ADVICE = re.compile(r"(Please|Try|Check|Ensure|Make sure|Verify|Inspect|Replace|Contact|See)\b")
+_NOTICE = re.compile(r"(DANGER|WARNING|CAUTION)\b")
+_PLACEHOLDER = re.compile(r"%[\w.(]\S*|\{\w*\}")
+_FIELD = re.compile(r"^(?:- )?[a-z_]+: ", re.MULTILINE)  # Of a data record.
+_TITLE_FIELDS = ("title: ", "name: ")
 
 
 def quote(question: Question, candidate: Candidate, postings: Postings) -> str:
@@ -30,13 +37,7 @@ def quotable(
 ) -> tuple[list[str], Signals]:
     """The sentences that could be quoted, and what speaks for each."""
     passage = candidate.passage
-    said = [it for it in statements(passage.text) if not _is_aside(it.text, passage)]
-    options = (
-        [it for it in said if it.is_cause]
-        or [it for it in said if len(it.text.split()) >= MIN_WORDS]
-        or said
-        or [Statement(passage.text.rpartition("\n")[2], 0)]
-    )
+    options = _options(passage)
     texts = [it.text for it in options]
     stored = np.concatenate([np.empty(0, tokens.STORED), *candidate.windows])
     similarity = tokens.cosines(question.encoded.tokens, stored)
@@ -59,6 +60,55 @@ def quotable(
         "advice": [bool(_ADVICE.match(text)) for text in texts],
     }
     return texts, {name: np.array(column, float) for name, column in columns.items()}
+
+
+def _options(passage: Passage) -> list[Statement]:
+    """What is wrong, wherever the passage says so; what to do about it only where it does not."""
+    said = [it for it in statements(passage.text) if not _is_aside(it.text, passage)]
+    if labelled := [it for it in said if it.is_cause]:
+        return labelled
+    worded = [it for it in said if _words(it) > 1 and not _is_title(it, passage)]
+    full = [it for it in worded if _words(it) >= MIN_WORDS]
+    describing = [
+        it
+        for it in worded
+        if not (it.is_remedy or _NOTICE.match(it.text))
+        and not wording.is_command(it.text, opens=bool(passage.codes) and it in full[:1])
+    ]
+    explaining = [it for it in describing if it in full]
+    if passage.codes and _is_terse(passage.text):
+        explaining = _narrowed(explaining, lambda text: not wording.is_advice(text))
+        stated = [it for it in explaining if wording.STATES_THE_CAUSE.search(it.text)]
+        explaining = _narrowed(explaining, lambda text: text.endswith((".", "!")))
+        explaining = _narrowed(explaining, lambda text: not _THRESHOLD.search(text))
+        explaining = stated or explaining[:1] or describing[:1]
+    elif not passage.codes and not any(map(_tells_what_is_wrong, explaining)):
+        explaining = []
+    options = explaining or full or said or [Statement(passage.text.rpartition("\n")[2], 0)]
+    return _narrowed(options, lambda text: len(text) <= MAX_CHARS)
+
+
+def _narrowed(options: list[Statement], is_better: Callable[[str], bool]) -> list[Statement]:
+    return [it for it in options if is_better(it.text)] or options
+
+
+def _words(statement: Statement) -> int:
+    return len(_PLACEHOLDER.sub("", statement.text).split())
+
+
+def _is_title(statement: Statement, passage: Passage) -> bool:
+    is_template = _PLACEHOLDER.search(statement.text) and _words(statement) < MIN_WORDS
+    return bool(is_template) or passage.text.endswith(_TITLE_FIELDS, 0, statement.start)
+
+
+def _is_terse(text: str) -> bool:
+    """A row, a record or a line: it says what is wrong first, and then only adds to that."""
+    return SEPARATOR in text or "\n" not in text or bool(_FIELD.search(text))
+
+
+def _tells_what_is_wrong(statement: Statement) -> bool:
+    text = statement.text
+    return bool(wording.TELLS_OF_TROUBLE.search(text) or wording.GIVES_A_CAUSE.search(text))
 
 
 def _is_aside(text: str, passage: Passage) -> bool:

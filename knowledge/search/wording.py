@@ -14,3 +14,53 @@ TELLS_OF_TROUBLE = re.compile(
     re.IGNORECASE,
 )
 NAMES_THE_CAUSE = re.compile(r"\b(caus(es?|ed)|because|due to|reasons?|likely)\b", re.IGNORECASE)
+STATES_THE_CAUSE = re.compile(r"\b(caus(es?|ed)|because|reasons?)\b", re.IGNORECASE)
+REFERS = re.compile(r"\b(see|refer to|same as) (?!also)", re.IGNORECASE)
+
+_VERBS = (
+    "add adjust align allow apply avoid bleed calibrate call change check clean clear close "
+    "compare configure confirm connect consider contact cool correct cut cycle decrease disable "
+    "disconnect drain dry enable ensure examine fill fit fix flush follow grease increase inspect "
+    "install isolate keep lengthen let look loosen lower lubricate make measure monitor move open "
+    "press raise read realign reboot recalibrate recharge reconnect record reduce refill refit "
+    "reformat reinstall release reload remove renew repair repeat replace reseat reset restart "
+    "restore retighten retry review run secure select set shorten start stop switch tension test "
+    "tighten top try turn unload unplug update upgrade use verify wait wipe"
+)
+_LEAD_IN = (
+    r"(?:(?:if|when|to|in|after|before|once|otherwise|alternatively)\b[^,]{0,200}, )?"
+    r"(?:(?:please|then|first|next|also|always|never|do not|simply|just),? )*"
+)
+_VERB = rf"(?:{'|'.join(_VERBS.split())}|make sure|prefer|refrain|see|refer)"
+_COMMAND = re.compile(
+    rf"{_LEAD_IN}{_VERB} (?!(?:\w+ )?(?:is|are|was|were|has|failed)\b|of\b)", re.IGNORECASE
+)
+_PLAIN_COMMAND = re.compile(
+    rf"{_LEAD_IN}(?:(?:please|try|check|ensure|make sure|verify|inspect|replace|see|refer)\b"
+    rf"|{_VERB} (?:(?:on|off|up|down|out) )?(?:the|an?|your|all|any|it|that|to)\b)",
+    re.IGNORECASE,
+)
+_ADVICE = re.compile(
+    r".{0,120}\b(?:(?:you|users?) (?:should|must|need to|have to)|make sure|we recommend"
+    r"|recommended|(?:solution|fix|workaround) is to)\b",
+    re.IGNORECASE,
+)
+_CHECK = re.compile(
+    rf"{_LEAD_IN}(?:check|measure|inspect|examine|verify|test|compare|confirm|look|listen|read"
+    r"|observe|watch|feel)\b",
+    re.IGNORECASE,
+)
+
+
+def is_command(sentence: str, opens: bool = False) -> bool:
+    """A sentence that `opens` an entry describes, as "Stop during homing" does, unless it can't."""
+    return bool(_COMMAND.match(sentence) and (not opens or _PLAIN_COMMAND.match(sentence)))
+
+
+def is_advice(sentence: str) -> bool:
+    return bool(_ADVICE.match(sentence))
+
+
+def is_check(step: str) -> bool:
+    """Whether the step finds something out, rather than repairs."""
+    return bool(_CHECK.match(step))

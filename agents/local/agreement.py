@@ -1,0 +1,58 @@
+"""Whether two findings tell of one cause, of two, or of opposite faults."""
+
+from agents.evidence import Evidence
+from agents.findings import Finding
+from agents.verifier.vocabulary import POLES, negations, terms
+from knowledge.history.wording import concepts
+from knowledge.passages.referrals import MAX_REFERRAL_CHARS
+from knowledge.search import wording
+from knowledge.search.statements import statements
+
+LEAST_SHARED = 0.5  # Of the words of a cause that another passage also states.
+_FRAMING = terms("cause usual usually common most often likely probably reason alarm error")
+
+
+def restates(finding: Finding, other: Finding) -> bool:
+    """Whether its cause is in the other's passage. Words of the fault's name prove nothing."""
+    said = terms(finding.quote) - _FRAMING - terms(_title(finding.evidence))
+    return len(said & terms(other.evidence.text)) >= LEAST_SHARED * len(said)
+
+
+def same_repair(one: str, other: str) -> bool:
+    """Whether two notes say the same, in any shorthand, one perhaps with more detail."""
+    less, more = sorted([concepts(one), concepts(other)], key=len)
+    says_enough = len(less) > 1 or (bool(less) and less == more)
+    return says_enough and less <= more and negations(one) == negations(other)
+
+
+def is_opposite(rival: Evidence, leader: Evidence, description: str) -> bool:
+    """Whether it is headed "cold" where the engineer and the leader both say "hot"."""
+    agreed = _poles(description) & _poles(f"{leader.heading} {leader.text}")
+    theirs = _poles(_title(rival)) - _poles(description) - _poles(_title(leader))
+    return any((axis, 1 - pole) in theirs for axis, pole in agreed)
+
+
+def refers_to(stub: Evidence, entry: Evidence) -> bool:
+    """An entry that another sends the reader to is filed under that one's codes as well."""
+    return (
+        stub.document_id == entry.document_id
+        and set() < set(stub.codes) < set(entry.codes)
+        and len(stub.text) <= MAX_REFERRAL_CHARS
+        and bool(wording.REFERS.search(stub.text))
+    )
+
+
+def has_its_own_cause(stub: Evidence) -> bool:
+    return any(
+        (it.is_cause or wording.STATES_THE_CAUSE.search(it.text))
+        and not wording.REFERS.search(it.text)
+        for it in statements(stub.text)
+    )
+
+
+def _title(evidence: Evidence) -> str:
+    return evidence.heading.rpartition(" > ")[2]
+
+
+def _poles(text: str) -> set[tuple[int, int]]:
+    return {POLES[term] for term in terms(text) if term in POLES}

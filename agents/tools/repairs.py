@@ -1,0 +1,30 @@
+"""Telling what a work order found or fixed from notes that only say where the job stands."""
+
+import re
+
+from agents.verifier import defeats_a_safeguard
+
+_CLAUSE_END = re.compile(r"[,;.]+(?: |$)| - | and | but ")
+_SAYS_NOTHING = re.compile(
+    r"(?:none|nil|n/?a|nff|ntf|cnd|tb[acd]|ok(?:ay)?|done|complete[d]?|closed|fixed|repaired"
+    r"|resolved|unknown|other|open|pending|cancell?ed|duplicate|deferred|postponed|on hold"
+    r"|in progress|checked|inspected|tested|investigat\w+|monitor(?:ed|ing)?)(?: ok(?:ay)?)?"
+    r"|(?:checked |tested )?(?:no|nothing)(?: \w+){0,3} "
+    r"(?:found|seen|taken|needed|required|done|wrong)\b.*"
+    r"|no (?:faults?|problems?|issues?|action|defects?)"
+    r"|(?:could ?n[o']t|can ?n[o']t|unable to|not able to) "
+    r"(?:reproduce|replicate|duplicate|find|fault|repair|fix)\b.*"
+    r"|(?:still )?(?:await\w*|waiting (?:for|on)|(?:will|to|continue to) monitor|to be|see"
+    r"|refer(?:red)? to|passed to|escalated|ordered|duplicate of|not (?:yet|known|found|fixed))\b.*"
+    r"|.{0,40}\b(?:on order|ordered|unknown)"
+    r"|(?:all|runs|running|ran|works|working) (?:ok(?:ay)?|fine|normally)|returned to service"
+)
+
+
+def says_something(note: str) -> bool:
+    clauses = (clause.strip(" -?!") for clause in _CLAUSE_END.split(" ".join(note.lower().split())))
+    return any(clause and not _SAYS_NOTHING.fullmatch(clause) for clause in clauses)
+
+
+def is_advisable(fix: str) -> bool:
+    return says_something(fix) and not defeats_a_safeguard(fix)

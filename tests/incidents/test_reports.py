@@ -1,0 +1,43 @@
+from tests.agents.test_causes import TABLE
+from tests.plant import diagnose, upload
+
+
+def test_a_row_is_cited_by_its_code_and_shown_by_its_columns(actor, member):
+    upload(actor, TABLE, "faults.csv")
+    incident = diagnose(actor, error_code="202", description="")
+    page = member("viewer").get(incident.get_absolute_url()).text
+    assert "faults.csv, 202" in page
+    assert "Possible cause: <mark>Lift brake worn</mark>\nWhat to do: Replace" in page
+    assert "<b>Display text:</b>" in page
+    assert "<b>For “Lift brake worn”:</b>" in page
+
+
+def test_a_report_opens_by_saying_that_its_source_has_changed(actor, api, member, manual):
+    incident, client = diagnose(actor), api()
+    assert not client.get(f"/api/v1/incidents/{incident.pk}").json()["source_changed"]
+    manual.delete()
+    [shown] = client.get("/api/v1/incidents").json()["items"]
+    assert shown["source_changed"]
+    assert shown["rca_markdown"].startswith("> **Source has changed:** manual.md has been deleted")
+    page = member("viewer").get(incident.get_absolute_url()).text
+    assert page.index("manual.md has been deleted") < page.index("Root Cause")
+
+
+def test_running_again_can_give_the_kind_of_machine(actor, api, work):
+    upload(actor, TABLE, "faults.csv")
+    incident = diagnose(actor, error_code="201", description="", system_category="")
+    assert incident.latest_run.status == "insufficient_evidence"
+    client, url = api(), f"/api/v1/incidents/{incident.pk}"
+    client.post_json(f"{url}/runs", {"system_category": "Granulator"})
+    work()
+    shown = client.get(url).json()
+    assert (shown["status"], shown["system_category"]) == ("completed", "granulator")
+
+
+def test_a_fault_filed_twice_while_open_has_not_happened_before(actor, manual):
+    def counts(**changes):
+        report = diagnose(actor, **changes).latest_run.outcome.report
+        return [claim.tally.times for claim in report.claims if claim.tally]
+
+    assert counts() == counts() == []
+    assert counts(machine_id="GRAN-2") == [2]
