@@ -12,6 +12,7 @@ from agents.local import agreement
 from agents.local.passage_parts import as_quoted
 from agents.report import Citation
 from agents.verifier.sentences import fold
+from knowledge import codes
 
 MAX_CAUSES = 4
 MOST_CONFIDENT = 0.97
@@ -45,7 +46,9 @@ def rank_causes(fault: Fault, manuals: Findings, history: Findings) -> list[Caus
     found = clean(manuals) if manuals.answerable else []
     if found and found[0].presumed and repairs:
         found = []
-    causes = _blend(confirmed, _documented(found)) or _sharing(repairs)
+    causes = _blend(
+        confirmed, _documented(_following_referrals(found, fault.error_code))
+    ) or _sharing(repairs)
     return list(_worth_showing(causes, fault))[:MAX_CAUSES]
 
 
@@ -75,7 +78,7 @@ def _worth_showing(causes: list[Cause], fault: Fault) -> Iterator[Cause]:
 def _documented(found: list[Finding]) -> list[Cause]:
     """One cause for all the passages that state it. Only the leader may be presumed to apply."""
     causes: list[Cause] = []
-    for rank, finding in enumerate(_following_referrals(found)):
+    for rank, finding in enumerate(found):
         if rank and (finding.presumed or finding.confidence < LEAST_RIVAL):
             continue
         if quote := as_quoted(finding.quote, finding.evidence):
@@ -108,18 +111,21 @@ def _admit(finding: Finding, causes: list[Cause]) -> None:
     causes.append(Cause(finding, chance, also))
 
 
-def _following_referrals(found: list[Finding]) -> list[Finding]:
+def _following_referrals(found: list[Finding], code: str) -> list[Finding]:
     """An entry that says "see 12" and entry 12 are one cause, with the latter's steps."""
-    for stub, entry in permutations(found, 2):
-        if agreement.refers_to(stub.evidence, entry.evidence):
+    for (stub_at, stub), (entry_at, entry) in permutations(enumerate(found), 2):
+        if not agreement.refers_to(stub.evidence, entry.evidence):
+            continue
+        if not agreement.has_its_own_cause(stub.evidence):
             both = entry
-            if agreement.has_its_own_cause(stub.evidence):
-                both = stub.model_copy(update={"sequel": (entry.evidence, *entry.sequel)})
-            chance = min(stub.confidence + entry.confidence, MOST_CONFIDENT)
-            rest = [each for each in found if each is not stub and each is not entry]
-            at = min(found.index(stub), found.index(entry))
-            rest.insert(at, both.model_copy(update={"confidence": chance}))
-            return _following_referrals(rest)
+        elif stub_at < entry_at or any(codes.same_code(code, it) for it in stub.evidence.codes):
+            both = stub.model_copy(update={"sequel": (entry.evidence, *entry.sequel)})
+        else:
+            continue
+        chance = min(stub.confidence + entry.confidence, MOST_CONFIDENT)
+        rest = [each for at, each in enumerate(found) if at not in (stub_at, entry_at)]
+        rest.insert(min(stub_at, entry_at), both.model_copy(update={"confidence": chance}))
+        return _following_referrals(rest, code)
     return found
 
 

@@ -30,9 +30,10 @@ def parts_of(evidence: Evidence) -> Parts:
     """Lines of listings and halves of sentences are left out: they make poor claims."""
     parts = _all_parts(evidence)
     notices = "\n".join(evidence.notices)
+    forbidden = "\n".join(line for line in notices.splitlines() if line.startswith("- "))
     return Parts(
         [each for each in parts.explanation if each not in notices and is_quoted(each, evidence)],
-        [each for each in parts.steps if is_quoted(each, evidence)],
+        [each for each in parts.steps if each not in forbidden and is_quoted(each, evidence)],
     )
 
 
@@ -75,7 +76,7 @@ def _row_parts(evidence: Evidence) -> Parts:
 def _is_a_name(cell: str, evidence: Evidence) -> bool:
     """Of the fault: a few words, where a sentence would be too short to keep."""
     is_short = len(cell.split()) < _SHORTEST_SENTENCE
-    return is_short and cell not in evidence.codes and any(map(str.isalpha, cell))
+    return is_short and cell != evidence.cells[0][1] and any(map(str.isalpha, cell))
 
 
 def _prose_parts(lines: list[str], evidence: Evidence) -> Parts:

@@ -60,6 +60,7 @@ def leads_only(case: Case, *why: str) -> Report:
         each
         for each in clean(case.first_findings("search_manuals"))
         if not codes.about_another_code(case.fault.error_code, each.evidence.codes)
+        and not wording.NOTICE.match(each.quote)
     ]
     return Report(
         claims=tuple(history_claims(case)),

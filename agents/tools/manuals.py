@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from dataclasses import replace
 
 from django.db.models import prefetch_related_objects
 from django.utils.text import get_text_list
@@ -11,7 +12,7 @@ from agents.findings import Finding, Findings
 from agents.tools import kinds
 from agents.tools.tool import Access, Tool, machine_of
 from agents.values import Value
-from knowledge import search
+from knowledge import codes, search
 from knowledge.models import Document, Machine, Passage
 from knowledge.passages.splitting import sentences
 from knowledge.search import Decline
@@ -45,7 +46,8 @@ def search_manuals(fault: Fault, lookup: Lookup) -> Findings:
     snapshots = {passage: _evidence(passage) for passage in passages}
     leader = next((hit for hit in results.hits if not hit.passage.injected), None)
     presumed = kinds.presumed(snapshots, machine, lookup.error_code)
-    found = tuple(_finding(hit, snapshots, presumed, hit is leader) for hit in results.hits)
+    hits = [(_on_this_code(hit, lookup.error_code), hit is leader) for hit in results.hits]
+    found = tuple(_finding(hit, snapshots, presumed, leads) for hit, leads in hits)
     remarks = list(_remarks(fault, machine, results))
     answerable = results.answerable
     if answerable and leader and leader.passage in presumed:
@@ -54,6 +56,12 @@ def search_manuals(fault: Fault, lookup: Lookup) -> Findings:
         kind = get_text_list(list(evidence.categories))
         remarks.append(f"The closest passage applies only if this machine's kind is {kind}.")
     return Findings(found=found, answerable=answerable, remarks=tuple(remarks))
+
+
+def _on_this_code(hit: search.Hit, code: str) -> search.Hit:
+    """Another code's entry supports nothing, however alike its words."""
+    allies = (it for it in hit.corroborated_by if not codes.about_another_code(code, it.codes))
+    return replace(hit, corroborated_by=tuple(allies))
 
 
 def _finding(

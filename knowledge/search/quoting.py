@@ -21,7 +21,6 @@ MAX_CHARS = 500  # Anything longer is a listing.
 
 _THRESHOLD = re.compile(r"\b(above|below|than|exceeds?|limit of) \d")  # Restates the alarm.
 _ADVICE = re.compile(r"(Please|Try|Check|Ensure|Make sure|Verify|Inspect|Replace|Contact|See)\b")
-_NOTICE = re.compile(r"(DANGER|WARNING|CAUTION)\b")
 _PLACEHOLDER = re.compile(r"%[\w.(]\S*|\{\w*\}")
 _FIELD = re.compile(r"^(?:- )?[a-z_]+: ", re.MULTILINE)  # Of a data record.
 _TITLE_FIELDS = ("title: ", "name: ")
@@ -72,7 +71,7 @@ def _options(passage: Passage) -> list[Statement]:
     describing = [
         it
         for it in worded
-        if not (it.is_remedy or _NOTICE.match(it.text))
+        if not (it.is_remedy or wording.NOTICE.match(it.text))
         and not wording.is_command(it.text, opens=bool(passage.codes) and it in full[:1])
     ]
     explaining = [it for it in describing if it in full]

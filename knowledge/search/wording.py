@@ -15,6 +15,7 @@ TELLS_OF_TROUBLE = re.compile(
 )
 NAMES_THE_CAUSE = re.compile(r"\b(caus(es?|ed)|because|due to|reasons?|likely)\b", re.IGNORECASE)
 STATES_THE_CAUSE = re.compile(r"\b(caus(es?|ed)|because|reasons?)\b", re.IGNORECASE)
+NOTICE = re.compile(r"(DANGER|WARNING|CAUTION)\b")
 REFERS = re.compile(r"\b(see|refer to|same as) (?!also)", re.IGNORECASE)
 
 _VERBS = (

@@ -4,7 +4,7 @@ import pytest
 
 from agents.evidence import Evidence, Source
 from agents.local.agreement import is_opposite
-from agents.local.passage_parts import as_quoted
+from agents.local.passage_parts import as_quoted, parts_of
 from agents.local.writing import WHICH_KIND, first_check
 from agents.report import ClaimKind
 from agents.tools.repairs import says_something
@@ -83,6 +83,20 @@ def test_an_entry_that_refers_to_another_takes_its_steps(table):
     outcome = diagnose("210", "")
     assert causes(outcome) == ["Door switch misaligned"]
     assert claims(outcome, ClaimKind.STEP) == ["Remove the offcut.", "Press reset."]
+    assert causes(diagnose("201", "")) == ["Offcut wedged in the chute"]
+
+
+def test_what_a_list_forbids_is_no_step():
+    notice = "NEVER\n- Add oil."
+    evidence = passage(f"{notice}\nCheck the level.").model_copy(update={"notices": (notice,)})
+    assert parts_of(evidence).steps == ["Check the level."]
+
+
+def test_a_like_entry_under_another_code_is_no_support(actor):
+    entry = "# Notes\n\n## {} Belt slips\n\nThe usual cause is a glazed lagging on the drum.\n"
+    for code in ("G-70", "G-71"):
+        upload(actor, entry.format(code), f"{code}.md")
+    assert len(causes(diagnose("G-70", "The belt slips."))) == 1
 
 
 def test_a_check_is_not_lifted_out_from_behind_the_step_that_makes_it_safe():
