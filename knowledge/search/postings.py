@@ -65,6 +65,9 @@ class Postings:
 
     def best(self, weights: Mapping[str, float], count: int) -> list[int]:
         passages, scores = self._bm25(weights)
+        if len(scores) > count:  # Only the best are worth sorting.
+            leading = scores >= np.partition(scores, -count)[-count]
+            passages, scores = passages[leading], scores[leading]
         return list(passages[np.argsort(-scores, kind="stable")[:count]].tolist())
 
     def scores(self, weights: Mapping[str, float], passages: Sequence[int]) -> list[float]:

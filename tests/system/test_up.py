@@ -68,6 +68,18 @@ def test_a_fault_survives_the_death_of_every_process_under_up(site):
     assert settled(api, f"/incidents/{ticket}")["status"] == "completed"
 
 
+def test_up_outlasts_a_killed_database_that_cannot_start_again_at_once(site):
+    lingering = site.database().children()[0]
+    lingering.suspend()
+    try:
+        site.database().kill()
+        until(lambda: "tried again" in site.log.read_text() or site.up.poll() is not None)
+    finally:
+        lingering.kill()
+    assert site.up.poll() is None
+    until(site.is_ready)
+
+
 def test_up_starts_again_after_it_was_killed_and_stops_everything_when_asked(site):
     orphans = site.processes()
     site.up.kill()
