@@ -64,7 +64,7 @@ def _worth_showing(causes: list[Cause], fault: Fault) -> Iterator[Cause]:
     leader, *rivals = causes
     yield leader
     left = 1 - round(leader.confidence, 2)
-    for rival in rivals:
+    for rival in sorted(rivals, key=lambda cause: -cause.confidence):
         evidence, chance = rival.finding.evidence, round(min(rival.confidence, left), 2)
         if (
             chance >= max(LEAST_RIVAL, LEAST_BESIDE_LEADER * leader.confidence)

@@ -53,6 +53,7 @@ def _all_parts(evidence: Evidence) -> Parts:
         return _row_parts(evidence)
     title = evidence.heading.rpartition(" > ")[2]
     lines = [line for line in evidence.text.splitlines() if line not in (title, *evidence.notices)]
+    lines = [line for line in lines if not line.startswith(wording.TITLE_FIELDS)]
     numbered = [
         _with_what_it_introduces(lines, position)
         for position, line in enumerate(lines)

@@ -19,6 +19,7 @@ from knowledge.search import Decline
 from knowledge.trust import Trust
 
 PASSAGES = 8
+KEY_CHARS = 40  # An entry names its code this early.
 SAYS_THE_SAME = 60  # Likeness of two sentences, out of 100.
 WHY_NOT = {
     Decline.NO_DOCUMENTS: "No manual in the library applies to this machine.",
@@ -110,8 +111,8 @@ def _sequel(passage: Passage) -> list[Passage]:
 
 def _opens_an_entry(passage: Passage) -> bool:
     """A list may have several entries for one code, each with its own cause and steps."""
-    opening = passage.text.partition("\n")[0]
-    return opening not in passage.heading and any(code in opening[:40] for code in passage.codes)
+    opening = next((line for line in passage.text.splitlines() if line not in passage.heading), "")
+    return any(code in opening[:KEY_CHARS] for code in passage.codes)
 
 
 def _evidence(passage: Passage) -> Evidence:

@@ -17,13 +17,13 @@ from knowledge.search.statements import Statement, statements
 
 MIN_WORDS = 4
 FULL_WORDS = 12
+MAX_GAP = 12  # Characters between a sentence and the next: a list marker or a key.
 MAX_CHARS = 500  # Anything longer is a listing.
 
 _THRESHOLD = re.compile(r"\b(above|below|than|exceeds?|limit of) \d")  # Restates the alarm.
 _ADVICE = re.compile(r"(Please|Try|Check|Ensure|Make sure|Verify|Inspect|Replace|Contact|See)\b")
 _PLACEHOLDER = re.compile(r"%[\w.(]\S*|\{\w*\}")
 _FIELD = re.compile(r"^(?:- )?[a-z_]+: ", re.MULTILINE)  # Of a data record.
-_TITLE_FIELDS = ("title: ", "name: ")
 
 
 def quote(question: Question, candidate: Candidate, postings: Postings) -> str:
@@ -44,16 +44,18 @@ def quotable(
     spans = [(it.start <= offsets) & (offsets < it.start + len(it.text)) for it in options]
     closeness = np.array([weights @ similarity[:, it].max(axis=1, initial=0) for it in spans])
     places = np.arange(len(texts))
+    closest = options[closeness.argmax()]
+    gaps = np.array([it.start for it in options]) - closest.start - len(closest.text)
     entry = bool(passage.codes or wording.STEP.search(passage.text))  # One fault's own.
     columns = {
         "closeness": closeness,
         "closeness_in_entry": closeness * entry,
-        "after_closest": (places == closeness.argmax() + 1) * entry,
+        "after_closest": ((gaps > 0) & (gaps <= MAX_GAP)) * entry,
         "early": 1 / (1 + places),
         "cause": [bool(wording.GIVES_A_CAUSE.search(text)) for text in texts],
         "names_cause": [entry and bool(wording.NAMES_THE_CAUSE.search(text)) for text in texts],
         "threshold": [bool(_THRESHOLD.search(text)) for text in texts],
-        "whole": [text.endswith((".", "!")) for text in texts],
+        "whole": [_is_whole(text) for text in texts],
         "full": [min(len(text.split()) / FULL_WORDS, 1) for text in texts],
         "step": [it.is_remedy for it in options],
         "advice": [bool(_ADVICE.match(text)) for text in texts],
@@ -67,6 +69,8 @@ def _options(passage: Passage) -> list[Statement]:
     if labelled := [it for it in said if it.is_cause]:
         return labelled
     worded = [it for it in said if _words(it) > 1 and not _is_title(it, passage)]
+    if _FIELD.search(passage.text):  # Most of a record's fields are no prose.
+        worded = _narrowed(worded, _is_whole)
     full = [it for it in worded if _words(it) >= MIN_WORDS]
     describing = [
         it
@@ -76,9 +80,9 @@ def _options(passage: Passage) -> list[Statement]:
     ]
     explaining = [it for it in describing if it in full]
     if passage.codes and _is_terse(passage.text):
+        explaining = _narrowed(explaining, _is_whole)
         explaining = _narrowed(explaining, lambda text: not wording.is_advice(text))
         stated = [it for it in explaining if wording.STATES_THE_CAUSE.search(it.text)]
-        explaining = _narrowed(explaining, lambda text: text.endswith((".", "!")))
         explaining = _narrowed(explaining, lambda text: not _THRESHOLD.search(text))
         explaining = stated or explaining[:1] or describing[:1]
     elif not passage.codes and not any(map(_tells_what_is_wrong, explaining)):
@@ -91,13 +95,17 @@ def _narrowed(options: list[Statement], is_better: Callable[[str], bool]) -> lis
     return [it for it in options if is_better(it.text)] or options
 
 
+def _is_whole(text: str) -> bool:
+    return text.endswith((".", "!"))
+
+
 def _words(statement: Statement) -> int:
     return len(_PLACEHOLDER.sub("", statement.text).split())
 
 
 def _is_title(statement: Statement, passage: Passage) -> bool:
     is_template = _PLACEHOLDER.search(statement.text) and _words(statement) < MIN_WORDS
-    return bool(is_template) or passage.text.endswith(_TITLE_FIELDS, 0, statement.start)
+    return bool(is_template) or passage.text.endswith(wording.TITLE_FIELDS, 0, statement.start)
 
 
 def _is_terse(text: str) -> bool:

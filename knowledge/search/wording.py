@@ -15,6 +15,7 @@ TELLS_OF_TROUBLE = re.compile(
 )
 NAMES_THE_CAUSE = re.compile(r"\b(caus(es?|ed)|because|due to|reasons?|likely)\b", re.IGNORECASE)
 STATES_THE_CAUSE = re.compile(r"\b(caus(es?|ed)|because|reasons?)\b", re.IGNORECASE)
+TITLE_FIELDS = ("title: ", "name: ")  # Of a data record.
 NOTICE = re.compile(r"(DANGER|WARNING|CAUTION)\b")
 REFERS = re.compile(r"\b(see|refer to|same as) (?!also)", re.IGNORECASE)
 
@@ -47,7 +48,7 @@ _ADVICE = re.compile(
     re.IGNORECASE,
 )
 _CHECK = re.compile(
-    rf"{_LEAD_IN}(?:check|measure|inspect|examine|verify|test|compare|confirm|look|listen|read"
+    rf"{_LEAD_IN}(?:check|measure|inspect|examine|verify|test|compare|confirm|look|listen"
     r"|observe|watch|feel)\b",
     re.IGNORECASE,
 )

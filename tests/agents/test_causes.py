@@ -50,6 +50,15 @@ def test_the_cause_is_what_is_wrong_and_never_also_a_step(actor):
     assert claims(outcome, ClaimKind.STEP) == ["Run the homing."]
 
 
+def test_a_records_cause_is_its_message_and_the_next_record_adds_no_steps(actor):
+    record = "- code: G-50\n  models: [A1, B2, C3, D4]\n  title: FEED STALL\n  text: {}\n"
+    texts = ["The feed screw has stalled. Clear the screw.", "The belt is off. Refit the belt."]
+    upload(actor, "faults:\n" + "".join(map(record.format, texts)), "faults.yaml")
+    outcome = diagnose("G-50", "The screw stalls on model A1.")
+    assert causes(outcome)[0] == "The feed screw has stalled."
+    assert claims(outcome, ClaimKind.STEP) == ["Clear the screw."]
+
+
 def test_half_a_sentence_is_widened_to_a_quote():
     evidence = passage("The pump stalls when the oil is cold.\nIt then trips.")
     assert is_quoted(as_quoted("the oil is cold.", evidence), evidence)
