@@ -11,6 +11,7 @@ _FLAG = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
 _QUOTED = re.compile(r"[\"“]([^\"“”]{8,200})[\"”]")
 _KIND_IN_CONTEXT = re.compile(r"\b(error|fault|alarm|warning)s?\b", re.IGNORECASE)
 _CODE_COLUMN = re.compile(r"\b(codes?|errors?|faults?|alarms?|warnings?|id|dtc)\b", re.IGNORECASE)
+_EXPLAINING_COLUMN = re.compile(r"\b(?:causes?|remed(?:y|ies))\b", re.IGNORECASE)
 _NAME_COLUMN = re.compile(r"\b(title|name|message|display)\b", re.IGNORECASE)
 _NOT_FAULTS = re.compile(r"\b(setting|parameter|register|option|pin|command)s?\b", re.IGNORECASE)
 _AFTER_KEY = re.compile(r"\s?[-–—:=(]|\s*$")
@@ -28,13 +29,15 @@ def in_heading(heading: str, context: str = "") -> list[str]:
 def in_row(cells: Sequence[tuple[str, str]], context: str = "") -> list[str]:
     """The codes a table's row is about: its key, and the message shown with that key."""
     codes: list[str] = []
+    # Beside a cause or a remedy, a number is a code unless it is short enough to count the rows.
+    explains = any(_EXPLAINING_COLUMN.search(name) for name, _ in cells) and len(cells[0][1]) > 2
     keyed = bool(_KIND_IN_CONTEXT.search(context))
     beside = " ".join(header for header, _ in cells[:2])
     for column, (header, value) in enumerate(cells):
         header = header.replace("_", " ")
         if column == 0 or _CODE_COLUMN.search(header):
             kind_from = header if _KIND_IN_CONTEXT.search(header) else f"{context} {beside}"
-            bare = (keyed or bool(_CODE_COLUMN.search(header))) and not codes
+            bare = (keyed or explains or bool(_CODE_COLUMN.search(header))) and not codes
             codes += leading(value, kind_from, bare=bare)
     names = [value for header, value in cells if _NAME_COLUMN.search(header)] if codes else []
     if cells and not codes and (keyed or _KIND_IN_CONTEXT.search(cells[0][0])):

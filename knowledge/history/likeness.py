@@ -13,6 +13,7 @@ from knowledge.history.wording import concepts
 
 SAME_FAULT = 0.6
 BEYOND_DOUBT = 0.76
+NEAREST_IN_OTHER_WORDS = 0.85
 CLASH = -0.25
 GENERAL = 0  # The first of the symptoms.
 TERSE = 4  # With no more things than this in an account, each of them matters.
@@ -49,6 +50,11 @@ def of_problems(ours: str, theirs: str, cosine: float | None, *, confirmed: bool
         clash = _agreement(a.symptoms - {GENERAL}, b.symptoms - {GENERAL}) == CLASH
         score = score if clash else max(score + 0.1, cosine - 0.05)
     return min(1.0, max(0.0, score))
+
+
+def may_match(ours: str, theirs: str) -> bool:
+    """Most accounts fail however near their meanings lie, which spares the encoder."""
+    return of_problems(ours, theirs, NEAREST_IN_OTHER_WORDS) >= SAME_FAULT
 
 
 def least_accepted(best: float) -> float:

@@ -78,7 +78,8 @@ def _alike(problem: str, machine: Machine, scope: Scope) -> dict[int, float]:
     confirmed = texts.filter(confirmed_at__isnull=False).order_by("-confirmed_at")
     recent = texts.filter(machine=machine).order_by(*NEWEST_FIRST)
     vouched = dict(confirmed[:WORDINGS_WEIGHED])
-    candidates = vouched | dict([*islice(sharing.items(), WORDINGS_WEIGHED), *recent[:RECENT]])
+    others = [*islice(sharing.items(), WORDINGS_WEIGHED), *recent[:RECENT]]
+    candidates = vouched | {key: text for key, text in others if likeness.may_match(problem, text)}
     cosines = meaning.cosines(problem, candidates)
     scores = {
         wording: likeness.of_problems(

@@ -117,3 +117,8 @@ def test_every_match_can_be_found_through_the_index(typed, written):
     codes.in_heading(written)
     if codes.same_code(typed, written):
         assert codes.probes(typed) & codes.index_keys(written)
+
+
+@pytest.mark.parametrize(("number", "found"), [("101", ["101"]), ("3", [])])
+def test_a_number_beside_a_cause_is_a_code_unless_it_only_counts_rows(number, found):
+    assert codes.in_row([("No.", number), ("Cause", "A blocked chute")]) == found

@@ -16,8 +16,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def create_cursor(self, name: str | None = None) -> Any:
         tenant = str(active_tenant.get() or "")
-        aborted = self.connection.info.transaction_status == TransactionStatus.INERROR
-        if tenant != self.announced_tenant and not aborted:
+        if tenant != self.announced_tenant and not self._is_aborted():
             self.connection.execute("SELECT set_config('traceflow.tenant', %s, false)", [tenant])
             self.announced_tenant = tenant
         return super().create_cursor(name)
@@ -39,7 +38,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
         super().connect()
 
     def commit(self) -> None:
-        self.announced_tenant = None  # Committing an aborted transaction rolls it back.
+        if self.connection and self._is_aborted():  # Committing will roll it back.
+            self.announced_tenant = None
         super().commit()
 
     def rollback(self) -> None:
@@ -49,3 +49,6 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def savepoint_rollback(self, sid: str) -> None:
         super().savepoint_rollback(sid)
         self.announced_tenant = None
+
+    def _is_aborted(self) -> bool:
+        return bool(self.connection.info.transaction_status == TransactionStatus.INERROR)
