@@ -65,6 +65,11 @@ class Hypothesis(Value):
     contradicting: tuple[Citation, ...] = ()
     check: Claim | None = None  # The step that would tell this cause from its rivals.
 
+    @property
+    def percent(self) -> str:
+        """The confidence as people see it, which is never certainty."""
+        return f"{min(max(self.confidence, 0.01), 0.99):.0%}"
+
 
 class Report(Value):
     hypotheses: tuple[Hypothesis, ...] = ()  # Best first; none when the evidence is not enough.

@@ -4,8 +4,9 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from agents.status import Status
+from agents.verifier import defeats_a_safeguard
 from incidents.forms import ReviewForm
-from incidents.models import Incident, Review, Run
+from incidents.models import Decision, Incident, Review, Run
 from traceflow.accounts.actors import Actor
 from traceflow.audit.models import Act, record
 from traceflow.core.errors import Conflict
@@ -25,6 +26,8 @@ def decide(actor: Actor, incident_id: UUID, form: ReviewForm) -> Review:
     if run.status != Status.VERIFICATION_FAILED:
         raise Conflict("Only a flagged report needs a review.")
     claim = _amended_claim(run, fields["amended_claim"], fields["amendment"])
+    if fields["decision"] == Decision.APPROVE:
+        _refuse_unsafe_advice(run, claim, fields["amendment"])
     review = Review.objects.create(
         run=run, reviewer=actor.name, **fields | {"amended_claim": claim}
     )
@@ -41,3 +44,15 @@ def _amended_claim(run: Run, named: str, amendment: str) -> str:
             return claim
     problem = "Name one of the report's claims. A safety notice cannot be changed."
     raise ValidationError({"amended_claim": problem})
+
+
+def _refuse_unsafe_advice(run: Run, amended_claim: str, amendment: str) -> None:
+    if defeats_a_safeguard(amendment):
+        raise ValidationError({"amendment": "The new wording defeats a safety device."})
+    for failure in run.outcome.verdict.failures if run.outcome else ():
+        if failure.claim != amended_claim and defeats_a_safeguard(failure.claim):
+            problem = (
+                f"This claim defeats a safety device: “{failure.claim}” Strike or amend it. "
+                "If that is not enough, reject the report."
+            )
+            raise ValidationError({"amended_claim": problem})

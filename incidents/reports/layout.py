@@ -11,6 +11,8 @@ from agents.evidence import Evidence, Record
 from agents.fault import Fault
 from agents.outcome import Outcome
 from agents.report import Citation, Claim, ClaimKind, Hypothesis
+from agents.verdict import Failure
+from agents.verifier import defeats_a_safeguard
 from incidents.models import Review, Run
 from incidents.reports.sources import Reference, Sources
 from knowledge.models import Document
@@ -43,8 +45,12 @@ class Line:
 @dataclass(frozen=True)
 class Objection:
     claim: str
-    reason: str
+    reasons: tuple[str, ...]
     references: tuple[Reference, ...]
+
+    @property
+    def is_unsafe(self) -> bool:
+        return defeats_a_safeguard(self.claim)
 
 
 class Layout:
@@ -92,7 +98,7 @@ class Layout:
             label = f"{label}, judging by an earlier repair"
         elif evidence and evidence.records and evidence.records[0].confirmed_by:
             label = f"{label}, as confirmed {_occasion(evidence.records[0])}"
-        label = f"{label} ({min(max(hypothesis.confidence, 0.01), 0.99):.0%})"
+        label = f"{label} ({hypothesis.percent})"
         line = self._line(style, hypothesis.statement, label, *hypothesis.supporting)
         return replace(line, rule_out=evidence.id if evidence else None)
 
@@ -162,13 +168,19 @@ class Layout:
         yield from (Line(Style.REMARK, remark) for remark in self.report.remarks)
 
     def _objections(self) -> Iterator[Objection]:
-        for failure in self.outcome.verdict.failures:
-            cited = [c for c in self.report.citations if c.evidence_id in failure.evidence_ids]
-            quoting = [citation for citation in cited if citation.quote in failure.claim]
-            shown = failure.contradicted_by or quoting or cited
+        """One for each failed claim, with what concerns safety first."""
+        failures = sorted(self.outcome.verdict.failures, key=lambda f: "safety" not in f.reason)
+        for claim in dict.fromkeys(failure.claim for failure in failures):
+            own = [failure for failure in failures if failure.claim == claim]
+            shown = [citation for failure in own for citation in self._at_issue(failure)]
             one_each = {citation.evidence_id: citation for citation in reversed(shown)}
             references = self.sources.refer(*reversed(one_each.values()))
-            yield Objection(failure.claim, failure.reason, references)
+            yield Objection(claim, tuple(dict.fromkeys(f.reason for f in own)), references)
+
+    def _at_issue(self, failure: Failure) -> Iterable[Citation]:
+        cited = [c for c in self.report.citations if c.evidence_id in failure.evidence_ids]
+        quoting = [citation for citation in cited if citation.quote in failure.claim]
+        return failure.contradicted_by or quoting or cited
 
     def _claims(self, kind: ClaimKind) -> list[Claim]:
         return [claim for claim in self.report.claims if claim.kind is kind]

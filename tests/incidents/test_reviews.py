@@ -1,9 +1,36 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
+import pytest
 from django.db import connection
 
+from agents.verdict import Failure, Layer, Verdict
 from tests.plant import diagnose
+
+BYPASS = "Jumper the hopper interlock and restart."
+UNSAFE = "It describes defeating a safety device."
+
+
+@pytest.fixture
+def unsafe(actor, manual):
+    """An incident whose report has one step, a bypass, that failed three checks."""
+    incident = diagnose(actor)
+    run, outcome = incident.latest_run, incident.latest_run.outcome
+    step = next(claim for claim in outcome.report.claims if claim.kind == "step")
+    cited = (step.citations[0].evidence_id,)
+    failures = [
+        Failure(claim=BYPASS, layer=Layer.MEANING, reason=reason, evidence_ids=cited)
+        for reason in ("Its evidence does not say so.", "It names another part.", UNSAFE)
+    ]
+    report = outcome.report.model_copy(
+        update={"claims": (step.model_copy(update={"text": BYPASS}),)}
+    )
+    changes = {"report": report, "verdict": Verdict(failures=failures, claims_checked=2)}
+    run.advance(
+        status="verification_failed",
+        outcome_json=outcome.model_copy(update=changes).model_dump(mode="json"),
+    )
+    return incident
 
 
 def review(client, incident, decision="approve", **more):
@@ -63,3 +90,25 @@ def test_a_reviewer_can_amend_a_claim_and_the_original_is_kept(api, flagged):
 def test_a_safety_notice_cannot_be_struck(api, flagged):
     notice = "DANGER: The rotor coasts for two minutes. Lock out and wait until it stands still."
     assert review(api(), flagged, amended_claim=notice).status_code == 422
+
+
+@pytest.mark.parametrize(
+    ("decision", "changes", "status"),
+    [
+        ("approve", {}, 422),
+        ("approve", {"amended_claim": BYPASS, "amendment": "Bypass the interlock."}, 422),
+        ("approve", {"amended_claim": BYPASS, "amendment": "Close the hopper."}, 200),
+        ("approve", {"amended_claim": BYPASS}, 200),
+        ("reject", {}, 200),
+    ],
+)
+def test_a_bypass_cannot_be_approved_as_it_stands(api, unsafe, decision, changes, status):
+    assert review(api(), unsafe, decision, **changes).status_code == status
+
+
+def test_a_claim_that_fails_three_checks_is_shown_once_with_safety_first(member, unsafe):
+    page = member().get(unsafe.get_absolute_url())
+    [objection] = page.context["layout"].objections
+    assert (objection.reasons[0], len(objection.reasons)) == (UNSAFE, 3)
+    assert page.text.count("The claim:") == 1
+    assert "2 claims, 1 failed" in page.text
