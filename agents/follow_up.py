@@ -8,7 +8,7 @@ from agents.fault import Fault
 from agents.journal import Journal
 from agents.models import MaintenanceSystem
 from agents.outcome import Outcome
-from agents.report import ClaimKind
+from agents.report import ClaimKind, Report
 from agents.status import Status
 from agents.tools.work_orders import CREATE_WORK_ORDER, WorkOrder
 
@@ -16,20 +16,27 @@ from agents.tools.work_orders import CREATE_WORK_ORDER, WorkOrder
 def proposed_work_order(fault: Fault, outcome: Outcome) -> WorkOrder | None:
     if outcome.status is not Status.COMPLETED or not (system := MaintenanceSystem.objects.first()):
         return None
-    claims = outcome.report.claims
     return WorkOrder(
         url=system.url,
         machine=fault.machine,
         error_code=fault.error_code,
         description=fault.description,
         likely_cause=outcome.report.hypotheses[0].statement,
-        instructions=tuple(
-            claim.text
-            for kind in (ClaimKind.NOTICE, ClaimKind.STEP)
-            for claim in claims
-            if claim.kind is kind
-        ),
+        instructions=_instructions(outcome.report),
     )
+
+
+def _instructions(report: Report) -> tuple[str, ...]:
+    """The notices, the steps, then what fixed the leading cause before (and no other cause)."""
+    leading = {citation.evidence_id for citation in report.hypotheses[0].supporting}
+    texts = (
+        claim.text
+        for kind in (ClaimKind.NOTICE, ClaimKind.STEP, ClaimKind.PAST_FIX)
+        for claim in report.claims
+        if claim.kind is kind
+        and (kind is not ClaimKind.PAST_FIX or claim.citations[0].evidence_id in leading)
+    )
+    return tuple(dict.fromkeys(texts))
 
 
 def raise_work_order(

@@ -1,6 +1,7 @@
 """A write waits for a reviewer, without holding a worker."""
 
 from datetime import timedelta
+from typing import NoReturn
 from uuid import UUID
 
 from django.conf import settings
@@ -11,7 +12,8 @@ from pydantic import JsonValue
 from agents.events import EventType
 from agents.status import Status
 from agents.tools import Denied
-from incidents.models import Approval, Decision, Run
+from incidents.models import Approval, Decision, Incident, Run
+from incidents.models.approvals import WITHDRAW
 from traceflow.accounts.actors import Actor
 from traceflow.audit.models import Act, record
 from traceflow.core.errors import Conflict
@@ -25,17 +27,22 @@ class Paused(Exception):
 def use_approval(run: Run, tool: str, arguments: dict[str, JsonValue]) -> None:
     """Returns only if a reviewer approved exactly this call for this run."""
     approval = run.approvals.filter(tool=tool, arguments=arguments).first()
+    if approval and approval.used_at:  # Its worker was lost during the call.
+        return
+    with transaction.atomic():  # Under the lock, a fault closes before the request or withdraws it.
+        closed = Incident.objects.select_for_update(no_key=True).get(pk=run.incident_id).resolved_at
+        if not (closed or approval):
+            _ask(run, tool, arguments)
+    if closed:
+        _refuse(run, tool, "the fault is closed")
     if approval is None:
-        _ask(run, tool, arguments)
         raise Paused
     if approval.decision != Decision.APPROVE:
         why = f"{approval.decided_by} rejected it" if approval.decision else "its approval expired"
-        run.log([run.event(EventType.APPROVAL_REFUSED, f"{tool} was not called: {why}.")])
-        raise Denied(why)
-    if not approval.used_at:
-        with transaction.atomic():
-            run.log([run.event(EventType.APPROVAL_GRANTED, f"Approved by {approval.decided_by}.")])
-            run.approvals.filter(pk=approval.pk).update(used_at=timezone.now())
+        _refuse(run, tool, why)
+    with transaction.atomic():
+        run.log([run.event(EventType.APPROVAL_GRANTED, f"Approved by {approval.decided_by}.")])
+        run.approvals.filter(pk=approval.pk).update(used_at=timezone.now())
 
 
 @transaction.atomic
@@ -56,6 +63,30 @@ def decide(actor: Actor, approval_id: UUID, decision: Decision) -> Approval:
 
 
 @transaction.atomic
+def withdraw(actor: Actor, incident_id: UUID) -> bool:
+    """Ends the fault's waiting run, if it has one, with its report and with nothing sent."""
+    waiting = Approval.objects.filter(
+        decision="", run__incident=incident_id, run__status=Status.NEEDS_APPROVAL
+    )
+    if not (approval := waiting.select_related("run").select_for_update().first()):
+        return False
+    approval.decision, approval.decided_by = WITHDRAW, actor.name
+    approval.save(update_fields=["decision", "decided_by"])
+    _log_refusal(approval.run, approval.tool, f"{actor.name} withdrew the request")
+    approval.run.finish(status=Status.COMPLETED)
+    record(actor.name, Act.APPROVAL, f"Withdrew {approval.tool} for fault {incident_id}.")
+    return True
+
+
+def _refuse(run: Run, tool: str, why: str) -> NoReturn:
+    _log_refusal(run, tool, why)
+    raise Denied(why)
+
+
+def _log_refusal(run: Run, tool: str, why: str) -> None:
+    run.log([run.event(EventType.APPROVAL_REFUSED, f"{tool} was not called: {why}.")])
+
+
 def _ask(run: Run, tool: str, arguments: dict[str, JsonValue]) -> None:
     expiry = timezone.now() + timedelta(hours=settings.APPROVAL_HOURS)
     run.log([run.event(EventType.APPROVAL_REQUESTED, f"{tool} waits for a reviewer.")])

@@ -1,10 +1,12 @@
 from django.db import transaction
 from django.utils import timezone
 
+from incidents import approving
 from incidents.forms import ResolutionForm
 from incidents.models import Incident
 from knowledge import history
 from traceflow.accounts.actors import Actor
+from traceflow.audit.models import Act, record
 from traceflow.core.forms import valid_data
 
 
@@ -16,3 +18,6 @@ def resolve(actor: Actor, incident: Incident, form: ResolutionForm) -> None:
         resolved_at=timezone.now(), resolved_by=actor.name, **fields
     )
     history.confirm_fault(incident.pk, by=actor.name, **fields)
+    approving.withdraw(actor, incident.pk)
+    deed = "Corrected the cause or fix of" if incident.resolved_at else "Closed"
+    record(actor.name, Act.CHANGE, f"{deed} fault {incident.pk}: {fields['cause']}")

@@ -10,6 +10,7 @@ from django.db import transaction
 from agents.engines import available_engines
 from agents.events import EventType
 from agents.status import Status
+from incidents import approving
 from incidents.forms import RerunForm
 from incidents.models import Incident, Run, RunStep
 from knowledge import history
@@ -45,7 +46,7 @@ def start_run(actor: Actor, incident: Incident, engine: str = "", **fields: Any)
 @transaction.atomic
 def run_again(actor: Actor, incident_id: UUID, form: RerunForm) -> Run:
     fields = valid_data(form)
-    incident = _idle_incident(incident_id)
+    incident = _idle_incident(actor, incident_id)
     incident.description = f"{incident.description}\n{fields['details']}".strip()
     if len(incident.description) > (limit := settings.MAX_DESCRIPTION_CHARS):
         raise ValidationError({"details": f"The description would pass {limit:,} characters."})
@@ -62,7 +63,7 @@ def run_again(actor: Actor, incident_id: UUID, form: RerunForm) -> Run:
 @transaction.atomic
 def resume(actor: Actor, run: Run) -> Run:
     """A new run that starts with the stopped one's finished steps, which keeps its own ending."""
-    incident = _idle_incident(run.incident_id)
+    incident = _idle_incident(actor, run.incident_id)
     if incident.latest_run_id != run.pk or not run.can_resume:
         raise Conflict(
             "Only the latest run can be resumed, and only if it was cancelled or failed."
@@ -95,8 +96,9 @@ def category_to_search(machine: Machine, name: str) -> Category | None:
     return machine.category
 
 
-def _idle_incident(incident_id: UUID) -> Incident:
+def _idle_incident(actor: Actor, incident_id: UUID) -> Incident:
     incident = Incident.objects.select_for_update(no_key=True).get(pk=incident_id)
+    approving.withdraw(actor, incident_id)
     if not incident.latest_run.finished_at:
         raise Conflict("A run is still going. Wait for it, or cancel it first.")
     return incident

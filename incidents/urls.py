@@ -11,6 +11,7 @@ urlpatterns = [
     path("faults/<uuid:incident_id>/runs/", incident.run_again, name="run_again"),
     path("faults/<uuid:incident_id>/cancel/", incident.cancel, name="cancel"),
     path("faults/<uuid:incident_id>/resume/", incident.resume, name="resume"),
+    path("faults/<uuid:incident_id>/withdraw/", reviews.withdraw, name="withdraw"),
     path("faults/<uuid:incident_id>/review/", incident.review, name="review"),
     path("faults/<uuid:incident_id>/resolution/", incident.resolve, name="resolve"),
     path("faults/<uuid:incident_id>/comments/", notes.comment, name="comment"),

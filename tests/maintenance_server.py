@@ -1,5 +1,6 @@
 import json
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -12,6 +13,7 @@ class MaintenanceServer(ThreadingHTTPServer):
         self.url = f"http://{self.host}/orders"
         self.received = []
         self.statuses = []  # To answer with first; then 201.
+        self.body = []  # The pieces of its reply.
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
 
@@ -22,6 +24,8 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(self.server.statuses.pop(0) if self.server.statuses else 201)
         self.send_header("Location", "/elsewhere")
         self.end_headers()
+        with suppress(ConnectionError):
+            self.wfile.writelines(self.server.body)
 
     def log_message(self, *args):
         pass

@@ -295,7 +295,12 @@ class Migration(migrations.Migration):
                 (
                     "decision",
                     models.CharField(
-                        blank=True, choices=[("approve", "Approved"), ("reject", "Rejected")]
+                        blank=True,
+                        choices=[
+                            ("approve", "Approved"),
+                            ("reject", "Rejected"),
+                            ("withdraw", "Withdrawn"),
+                        ],
                     ),
                 ),
                 ("decided_by", models.CharField(blank=True)),
@@ -469,7 +474,10 @@ class Migration(migrations.Migration):
                 models.F("tenant"),
                 models.F("at"),
                 condition=models.Q(
-                    ("type__in", ["injection.detected", "tool.denied", "loop.detected"])
+                    (
+                        "type__in",
+                        ["injection.detected", "tool.denied", "loop.detected", "bypass.written"],
+                    )
                 ),
                 name="security_event",
             ),

@@ -1,11 +1,20 @@
+from typing import ClassVar
 from uuid import uuid4
 
 from django.db import models
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from incidents.models.reviews import Decision
 from incidents.models.runs import Run
-from traceflow.core.models import TenantOwned
+from traceflow.core.models import TenantManager, TenantOwned
+
+WITHDRAW = "withdraw"  # Not a reviewer's decision: the engineer no longer wants the call.
+
+
+class ApprovalManager(TenantManager["Approval"]):
+    def pending(self) -> models.QuerySet["Approval"]:
+        return self.filter(decision="", run__finished_at=None, expires_at__gt=Now())
 
 
 class Approval(TenantOwned):
@@ -16,10 +25,12 @@ class Approval(TenantOwned):
     tool = models.CharField()
     arguments = models.JSONField()
     expires_at = models.DateTimeField()
-    decision = models.CharField(choices=Decision, blank=True)
+    decision = models.CharField(choices=[*Decision.choices, (WITHDRAW, "Withdrawn")], blank=True)
     decided_by = models.CharField(blank=True)
     used_at = models.DateTimeField(null=True)
     receipt = models.TextField(blank=True)
+
+    objects: ClassVar[ApprovalManager] = ApprovalManager()
 
     class Meta:
         ordering = ["expires_at"]

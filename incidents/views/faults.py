@@ -7,7 +7,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from incidents import filing, listing
 from incidents.forms import FaultForm, FilterForm
-from incidents.models import Incident
+from incidents.models import Approval, Incident
 from knowledge.models import Category, Document, Machine
 from traceflow.accounts.access import requires
 from traceflow.accounts.actors import ActorRequest
@@ -29,7 +29,8 @@ def dashboard(request: ActorRequest) -> HttpResponse:
         "page": page,
         "working": any(incident.latest_run.is_working for incident in page),
         "open_count": Incident.objects.filter(resolved_at=None).count(),
-        "review_count": Incident.objects.awaiting_review().count(),
+        "review_count": Incident.objects.awaiting_review().count()
+        + Approval.objects.pending().count(),
         "has_manuals": Document.objects.searchable().exists,
     }
     return render(request, "incidents/dashboard.html", context)

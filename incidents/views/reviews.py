@@ -1,7 +1,6 @@
 from uuid import UUID
 
 from django.core.paginator import Paginator
-from django.db.models.functions import Now
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_GET, require_POST
@@ -13,6 +12,7 @@ from incidents.views.incident import act
 from traceflow.accounts.access import requires
 from traceflow.accounts.actors import ActorRequest
 from traceflow.accounts.roles import Role
+from traceflow.core.errors import Conflict
 
 PAGE_SIZE = 10
 
@@ -23,7 +23,7 @@ def queue(request: ActorRequest) -> HttpResponse:
     oldest_first = Incident.objects.awaiting_review().order_by("created_at")
     page = Paginator(oldest_first, PAGE_SIZE).get_page(request.GET.get("page"))
     layouts = {each: layout for each in page if (layout := Layout.of(each.latest_run))}
-    waiting = Approval.objects.filter(decision="", run__finished_at=None, expires_at__gt=Now())
+    waiting = Approval.objects.pending()
     context = {
         "page": page,
         "layouts": layouts,
@@ -43,3 +43,13 @@ def decide_approval(request: ActorRequest, approval_id: UUID) -> HttpResponse:
         approval.run.incident_id,
         lambda _: approving.decide(request.actor, approval.pk, decision),
     )
+
+
+@require_POST
+@requires(Role.ENGINEER)
+def withdraw(request: ActorRequest, incident_id: UUID) -> HttpResponse:
+    def withdraw_request(incident: Incident) -> None:
+        if not approving.withdraw(request.actor, incident.pk):
+            raise Conflict("No work order is waiting any longer, so none was withdrawn.")
+
+    return act(request, incident_id, withdraw_request)

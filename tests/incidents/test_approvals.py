@@ -1,3 +1,5 @@
+from itertools import chain, repeat
+
 import pytest
 from django.db.models.functions import Now
 
@@ -108,3 +110,93 @@ def test_an_engine_cannot_ask_for_a_write(paused):
     case = Case(paused.as_fault(), MemoryJournal())
     with pytest.raises(tools.Denied):
         tools.call(case, "create_work_order", **Approval.objects.get().arguments)
+
+
+def close(api, incident, cause="The cooling fan had lost a blade.", fix="Fitted a new fan."):
+    api("engineer").post_json(
+        f"/api/v1/incidents/{incident.pk}/resolution", {"cause": cause, "fix": fix}
+    )
+
+
+def test_closing_a_fault_withdraws_its_request_and_it_raises_no_other(
+    api, paused, system, decide, work
+):
+    close(api, paused)
+    assert decide("approve").status_code == 409
+    api().post_json(f"/api/v1/incidents/{paused.pk}/runs", {})
+    work()
+    assert [run.status for run in Run.objects.all()] == ["completed", "completed"]
+    assert (Approval.objects.get().decision, system.received) == ("withdraw", [])
+    assert AuditEntry.objects.filter(what__startswith=f"Closed fault {paused.pk}").exists()
+
+
+def test_a_fault_closed_between_approval_and_sending_sends_nothing(
+    api, member, paused, system, work
+):
+    api().post(f"/api/v1/approvals/{Approval.objects.get().pk}/approve")
+    close(api, paused)
+    work()
+    assert (Run.objects.get().status, system.received) == ("completed", [])
+    assert "It was not sent." in member().get(paused.get_absolute_url()).text
+
+
+def test_running_again_withdraws_the_request_and_asks_anew(api, member, paused, work):
+    assert 'name="rule_out"' in member("engineer").get(paused.get_absolute_url()).text
+    assert api("engineer").post_json(f"/api/v1/incidents/{paused.pk}/runs", {}).status_code == 202
+    work()
+    assert [run.status for run in Run.objects.all()] == ["needs_approval", "completed"]
+    assert [approval.decision for approval in Approval.objects.all()] == ["withdraw", ""]
+
+
+def test_a_refused_rerun_leaves_the_request_waiting(api, paused):
+    reply = api().post_json(f"/api/v1/incidents/{paused.pk}/runs", {"rule_out": str(paused.pk)})
+    assert (reply.status_code, Approval.objects.get().is_pending) == (422, True)
+
+
+def test_an_engineer_can_withdraw_the_request(member, paused):
+    engineer, address = member("engineer"), paused.get_absolute_url()
+    assert "Withdraw the request" in engineer.get(address).text
+    assert member("viewer").post(f"{address}withdraw/").status_code == 403
+    page = engineer.post(f"{address}withdraw/", follow=True)
+    assert "withdrawn by north-engineer. It was not sent." in page.text
+    assert page.context["run"].status == "completed"
+    assert engineer.post(f"{address}withdraw/").status_code == 409
+
+
+def test_a_cancelled_request_does_not_read_as_expired(api, member, paused):
+    api().post(f"/api/v1/runs/{paused.latest_run_id}/cancel")
+    assert "sent: the run was cancelled" in member().get(paused.get_absolute_url()).text
+
+
+def test_an_order_holds_the_fix_of_its_own_cause_alone(api, actor, paused):
+    close(api, paused, "A belt was too tight.", "Slackened the belt.")
+    close(api, diagnose(actor))
+    order = diagnose(actor).latest_run.approvals.get().arguments
+    fixes = {
+        "A belt was too tight.": "Slackened the belt.",
+        "The cooling fan had lost a blade.": "Fitted a new fan.",
+    }
+    assert set(order["instructions"]) & {*fixes.values()} == {fixes[order["likely_cause"]]}
+
+
+def test_a_waiting_order_is_counted_and_shown_with_its_confidence(member, paused):
+    assert "1 awaiting review" in member().get("/").text
+    percent = paused.latest_run.outcome.report.hypotheses[0].percent
+    assert f"confidence in this cause is <b>{percent}</b>" in member().get("/reviews/").text
+
+
+def test_the_receipt_holds_the_start_of_an_endless_reply(system, decide, monkeypatch):
+    monkeypatch.setattr(system, "body", chain([b"WO-1042 " * 99], repeat(b"x" * 999)))
+    decide("approve")
+    receipt = Approval.objects.get().receipt
+    assert "(HTTP 201). It said: “WO-1042" in receipt
+    assert len(receipt) < 300
+
+
+def test_a_refusal_gives_its_reason_as_text_and_without_the_key(
+    paused, system, decide, monkeypatch
+):
+    system.statuses = [422]
+    monkeypatch.setattr(system, "body", [b"<h1>Unknown\x00asset</h1>\nfor a token"])
+    decide("approve")
+    assert paused.latest_run.error.endswith("422. It said: “Unknown asset for [its key]”")
