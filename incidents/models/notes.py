@@ -7,6 +7,7 @@ from uuid import uuid4
 from django.db import models, transaction
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
+from django.utils import timezone
 
 from incidents.models.incidents import Incident
 from traceflow.core.models import TenantOwned
@@ -45,3 +46,7 @@ class Action(TenantOwned):
 
     class Meta:
         ordering = ["due", "text"]
+
+    @property
+    def is_overdue(self) -> bool:
+        return not self.done_at and self.due < timezone.localdate()

@@ -15,7 +15,6 @@ from incidents.forms import RerunForm, ResolutionForm, ReviewForm
 from incidents.models import Decision, Incident, Run
 from incidents.notes import ActionForm, CommentForm
 from incidents.reports import Layout, documents_cited
-from incidents.reports.layout import Style
 from knowledge.models import Category
 from traceflow.accounts.access import requires
 from traceflow.accounts.actors import ActorRequest
@@ -83,6 +82,7 @@ def act(
     request: ActorRequest,
     incident_id: UUID,
     operation: Callable[[Incident], object],
+    anchor: str = "",
     **sent: forms.BaseForm,
 ) -> HttpResponse:
     """Does the operation, or shows the page again with the refusal and all that was typed."""
@@ -97,7 +97,7 @@ def act(
         )
     except TooOften as error:
         return page(request, incident, None, refusal=str(error), status=429, **sent)
-    return redirect(incident)
+    return redirect(incident.get_absolute_url() + anchor)
 
 
 def page(
@@ -136,6 +136,8 @@ def _suggested_resolution(incident: Incident, layout: Layout | None) -> dict[str
         return {}
     if layout.review and layout.review.decision == Decision.REJECT:
         return {}
-    first_step = [line for line in layout.action_items if line.style is Style.STEP][:1]
-    lines = zip(["cause", "fix"], [layout.root_cause[0], *first_step], strict=False)
-    return {name: line.amendment if line.struck else line.text for name, line in lines}
+    # Only the cause: a suggested fix would be saved unread beside a cause typed over it.
+    cause = layout.root_cause[0]
+    if cause.struck:
+        return {"cause": cause.amendment}
+    return {} if cause.objections else {"cause": cause.text}

@@ -12,13 +12,19 @@ from traceflow.accounts.actors import ActorRequest
 from traceflow.accounts.roles import Role
 from traceflow.core.downloads import download
 
+FOLLOW_UP = "#follow-up"
+
 
 @require_POST
 @requires(Role.ENGINEER)
 def comment(request: ActorRequest, incident_id: UUID) -> HttpResponse:
     form = notes.CommentForm(request.POST, request.FILES, auto_id="comment_%s")
     return act(
-        request, incident_id, lambda i: notes.add_comment(request.actor, i, form), comment_form=form
+        request,
+        incident_id,
+        lambda i: notes.add_comment(request.actor, i, form),
+        FOLLOW_UP,
+        comment_form=form,
     )
 
 
@@ -33,10 +39,17 @@ def photo(request: ActorRequest, comment_id: UUID) -> StreamingHttpResponse:
 @requires(Role.ENGINEER)
 def action(request: ActorRequest, incident_id: UUID) -> HttpResponse:
     form = notes.ActionForm(request.POST, auto_id="action_%s")
-    return act(request, incident_id, lambda i: notes.add_action(i, form), action_form=form)
+    return act(
+        request, incident_id, lambda i: notes.add_action(i, form), FOLLOW_UP, action_form=form
+    )
 
 
 @require_POST
 @requires(Role.ENGINEER)
 def action_done(request: ActorRequest, incident_id: UUID, action_id: UUID) -> HttpResponse:
-    return act(request, incident_id, lambda i: notes.complete_action(request.actor, i, action_id))
+    return act(
+        request,
+        incident_id,
+        lambda i: notes.complete_action(request.actor, i, action_id),
+        FOLLOW_UP,
+    )

@@ -44,3 +44,15 @@ def test_an_action_has_an_owner_and_a_date_and_can_be_done(member, address):
         "Done by north-engineer"
         in engineer.post(f"{address}actions/{action.pk}/", follow=True).text
     )
+
+
+def test_a_note_returns_to_the_follow_up_where_a_late_action_is_marked(member, address):
+    engineer = member("engineer")
+    for due in ("2001-02-01", "2999-02-01"):
+        form = {"text": "Order a bearing", "owner": "Stores", "due": due}
+        assert engineer.post(f"{address}actions/", form).url == f"{address}#follow-up"
+    assert engineer.post(f"{address}comments/", {"text": "Ordered."}).url.endswith("#follow-up")
+    page = engineer.get(address)
+    assert ('id="follow-up"' in page.text, page.text.count("Overdue")) == (True, 1)
+    late = page.context["incident"].actions.first()
+    assert "Overdue" not in engineer.post(f"{address}actions/{late.pk}/", follow=True).text
