@@ -17,6 +17,7 @@ from knowledge.search.statements import Statement, statements
 
 MIN_WORDS = 4
 FULL_WORDS = 12
+LABEL_WORDS = 2  # Beside a placeholder, so few only name the fault.
 MAX_GAP = 12  # Characters between a sentence and the next: a list marker or a key.
 MAX_CHARS = 500  # Anything longer is a listing.
 
@@ -68,9 +69,9 @@ def _options(passage: Passage) -> list[Statement]:
     said = [it for it in statements(passage.text) if not _is_aside(it.text, passage)]
     if labelled := [it for it in said if it.is_cause]:
         return labelled
-    worded = [it for it in said if _words(it) > 1 and not _is_title(it, passage)]
     if _FIELD.search(passage.text):  # Most of a record's fields are no prose.
-        worded = _narrowed(worded, _is_whole)
+        said = _narrowed(said, _is_whole)
+    worded = [it for it in said if _words(it) > 1 and not _is_title(it, passage)]
     full = [it for it in worded if _words(it) >= MIN_WORDS]
     describing = [
         it
@@ -104,7 +105,7 @@ def _words(statement: Statement) -> int:
 
 
 def _is_title(statement: Statement, passage: Passage) -> bool:
-    is_template = _PLACEHOLDER.search(statement.text) and _words(statement) < MIN_WORDS
+    is_template = _PLACEHOLDER.search(statement.text) and _words(statement) <= LABEL_WORDS
     return bool(is_template) or passage.text.endswith(wording.TITLE_FIELDS, 0, statement.start)
 
 

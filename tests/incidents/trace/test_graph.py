@@ -32,7 +32,7 @@ def test_a_second_copy_of_a_passage_duplicates_the_first(api, actor, manual):
 
 
 def test_earlier_records_correlate_with_the_fault_and_support_nothing(api, actor, manual):
-    diagnose(actor)
+    diagnose(actor, machine_id="GRAN-2")
     records = "Earlier records of this fault"
     from_records = [edge for edge in sentences(api, diagnose(actor)) if edge[0] == records]
     assert from_records == [(records, "CORRELATES_WITH", "Fault on GRAN-1")]
