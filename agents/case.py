@@ -102,6 +102,10 @@ class Case:
         if events or step:
             self.journal.write(self.phase, events, step)
 
+    def pulse(self) -> None:
+        """An empty write, which raises as any other would once the run has been cancelled."""
+        self.journal.write(self.phase, [], None)
+
     @contextmanager
     def _span(self, kind: StepKind, name: str) -> Iterator[str]:
         self._spans.append(secrets.token_hex(8))

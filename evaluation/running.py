@@ -6,6 +6,7 @@ from django.db import transaction
 
 from evaluation import corpus, graders, retrieval, trials
 from evaluation.cases import CaseSpec
+from evaluation.gold import Library
 from evaluation.graders.judge import judged_cause
 from evaluation.models import CaseResult, EvalRun, RunStatus
 from evaluation.provenance import describe_setup
@@ -33,24 +34,28 @@ def _score_waiting_cases(run: EvalRun) -> bool:
     search.warm_up(everything=run.plain_modes)  # Loading a model is no part of a latency.
     modes = [None, *search.Mode] if run.plain_modes else [None]
     own_corpus = corpus.Corpus(run) if run.eval_set.has_corpus else None
+    library = Library()
     turn_ends = time.monotonic() + TURN_SECONDS
     for result in run.results.filter(scores_json__isnull=True):
         if own_corpus:
             _store(run, result, Scores(rankings=own_corpus.search(result.case, modes)), None)
         else:
-            _store(run, result, *_diagnose(run, result.case, modes))
+            _store(run, result, *_diagnose(run, result.case, modes, library))
         if time.monotonic() > turn_ends:
             return False
     return True
 
 
-def _diagnose(run: EvalRun, case: CaseSpec, modes: retrieval.Modes) -> tuple[Scores, Trial]:
-    trial = trials.attempt(trials.fault_of(case), run.engine)
+def _diagnose(
+    run: EvalRun, case: CaseSpec, modes: retrieval.Modes, library: Library
+) -> tuple[Scores, Trial]:
+    trial = trials.attempt(trials.fault_of(case), run.engine, trials.EvalJournal(run))
+    grades = library.regrade(case, graders.grade(case, trial))
     scores = Scores(
         status=trial.status,
         confidence=trial.leader.confidence if trial.leader else None,
         effort=trials.effort_of(trial),
-        grades=(*graders.grade(case, trial), *(judged_cause(case, trial) if run.judged else ())),
+        grades=(*grades, *(judged_cause(case, trial) if run.judged else ())),
         rankings=retrieval.in_library(case, trial.fault, modes),
     )
     return scores, trial

@@ -2,21 +2,38 @@
 
 import logging
 import time
+from collections.abc import Sequence
 
 from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from agents import pipeline
+from agents.events import Event
 from agents.fault import Fault
-from agents.journal import MemoryJournal
+from agents.journal import MemoryJournal, Step
 from agents.llm import Usage, calls_in
+from agents.status import Status
 from evaluation.cases import CaseSpec
 from evaluation.results import Effort, Trial
 from knowledge.models import Category, Machine
 from traceflow.core.errors import explain
+from traceflow.core.models.jobs import Job, LeaseLost
 
 logger = logging.getLogger(__name__)
 NO_MACHINE = "unnamed machine"
+
+
+class EvalJournal(MemoryJournal):
+    """Stores nothing, but notices at a pulse that the eval has been cancelled."""
+
+    def __init__(self, run: Job) -> None:
+        super().__init__()
+        self.run = run
+
+    def write(self, phase: Status, events: Sequence[Event], step: Step | None) -> None:
+        if not (events or step):
+            self.run.advance(lease=self.run.lease)
+        super().write(phase, events, step)
 
 
 def fault_of(case: CaseSpec) -> Fault:
@@ -32,14 +49,14 @@ def fault_of(case: CaseSpec) -> Fault:
     )
 
 
-def attempt(fault: Fault, engine: str) -> Trial:
+def attempt(fault: Fault, engine: str, journal: MemoryJournal) -> Trial:
     """An error ends this case alone, and is counted among the outcomes."""
-    journal, outcome, error = MemoryJournal(), None, ""
+    outcome, error = None, ""
     started = time.perf_counter()
     try:
         outcome = pipeline.diagnose(fault, engine, journal)
-    except (OperationalError, InterfaceError):
-        raise  # The database is away: the run will be taken up again at this case.
+    except (LeaseLost, OperationalError, InterfaceError):
+        raise  # Not this case's fault: the run is taken up again here.
     except Exception as failure:
         logger.exception("An eval case failed.")
         error = explain(failure)

@@ -19,6 +19,7 @@ class Result(StrEnum):
     RATE_LIMITED = "rate_limited"
     SERVER_ERROR = "server_error"
     TIMED_OUT = "timed_out"
+    ABANDONED = "abandoned"  # Its run was cancelled while it waited.
     UNREACHABLE = "unreachable"
     MALFORMED = "malformed"
     SHORTENED = "shortened"  # The server dropped part of the prompt without saying so.

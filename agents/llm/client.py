@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -17,16 +18,20 @@ if TYPE_CHECKING:
     import httpx2
 
 CONNECT_SECONDS = 10
+PULSE_SECONDS = 1
 DETAIL_CHARS = 300
 _OWN_HEADERS = {"accept", "accept-encoding", "content-length", "content-type", "host", "user-agent"}
 
 
-def send(provider: Provider, request: Request, seconds: float) -> Attempt:
+def send(
+    provider: Provider, request: Request, seconds: float, pulse: Callable[[], None]
+) -> Attempt:
+    """Calls `pulse` while it waits, and hangs up if that raises."""
     import openai
 
-    key = provider.key
+    key, parameters = provider.key, _parameters(provider, request)
     try:
-        body = asyncio.run(_post(provider.base_url, key, _parameters(provider, request), seconds))
+        body = _wait_for(_post(provider.base_url, key, parameters, seconds), pulse)
     except TimeoutError:
         return Attempt(Result.TIMED_OUT, f"It did not answer within {seconds:.0f} s.")
     except openai.APIConnectionError:
@@ -34,6 +39,17 @@ def send(provider: Provider, request: Request, seconds: float) -> Attempt:
     except openai.APIStatusError as error:
         return _refusal(error.response, key)
     return read_completion(body, request, key)
+
+
+def _wait_for(posting: Coroutine[Any, Any, str], pulse: Callable[[], None]) -> str:
+    """The loop is stopped for each pulse, since Django makes no query inside a running one."""
+    with asyncio.Runner() as runner:
+        task = runner.get_loop().create_task(posting)
+        while True:
+            runner.run(asyncio.wait([task], timeout=PULSE_SECONDS))
+            if task.done():
+                return task.result()
+            pulse()
 
 
 def _parameters(provider: Provider, request: Request) -> dict[str, Any]:

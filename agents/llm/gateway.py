@@ -21,6 +21,7 @@ from agents.llm.messages import Json, Reply, Request
 from agents.llm.routing import route, stored_keys
 from agents.models import ModelCall, ModelPolicy, Provider, Task
 from traceflow.core.errors import Explained
+from traceflow.core.models.jobs import LeaseLost
 from traceflow.core.outside import validate_outside_url
 from traceflow.core.sealing import Unsealable
 
@@ -64,10 +65,24 @@ class Gateway:
         self.case.write()  # Shows the step while it waits, and notices if the run was cancelled.
         started = time.perf_counter()
         seconds = min(settings.LLM_TIMEOUT_SECONDS, self.budget.seconds_left)
-        attempt = client.send(provider, request, seconds)
-        elapsed = time.perf_counter() - started
-        self._record(ledger.enter(provider, task, conversation.prompt, manifest, attempt, elapsed))
+
+        def enter(attempt: Attempt) -> Call:
+            elapsed = time.perf_counter() - started
+            return ledger.enter(provider, task, conversation.prompt, manifest, attempt, elapsed)
+
+        try:
+            attempt = client.send(provider, request, seconds, self.case.pulse)
+        except LeaseLost:
+            enter(Attempt(Result.ABANDONED))  # It may be billed all the same.
+            raise
+        self._record(enter(attempt))
         return attempt
+
+    def pause(self, seconds: float) -> None:
+        until = time.monotonic() + seconds
+        while (left := until - time.monotonic()) > 0:
+            time.sleep(min(left, client.PULSE_SECONDS))
+            self.case.pulse()
 
     def _first_reply(
         self, task: Task, conversation: Conversation, providers: Sequence[Provider]
@@ -104,7 +119,7 @@ class Gateway:
             patience = min(LONGEST_WAIT_SECONDS, self.budget.seconds_left)
             if attempt.outcome not in WORTH_RETRYING or wait > patience:
                 break
-            time.sleep(wait)
+            self.pause(wait)
             attempt = self.attempt(provider, task, conversation)
         if attempt.reply:
             return attempt.reply

@@ -12,7 +12,7 @@ from agents.llm.prompts import Prompt
 from agents.models import ModelCall, Provider, Task
 
 # The provider did the work, or may have, whether or not it said how much.
-BILLED = {Result.ANSWERED, Result.TIMED_OUT, Result.MALFORMED}
+BILLED = {Result.ANSWERED, Result.TIMED_OUT, Result.ABANDONED, Result.MALFORMED}
 
 
 def enter(

@@ -1,8 +1,6 @@
-from types import SimpleNamespace
-
 import pytest
 
-from agents.llm import gateway
+from agents.llm.gateway import Gateway
 from tests.agents.llm.scripted import Server
 
 
@@ -37,6 +35,5 @@ def model(serve, tenant):
 def waits(monkeypatch):
     """The pauses before retries, which are noted instead of taken."""
     noted = []
-    clock = SimpleNamespace(sleep=noted.append, perf_counter=gateway.time.perf_counter)
-    monkeypatch.setattr(gateway, "time", clock)
+    monkeypatch.setattr(Gateway, "pause", lambda gateway, seconds: noted.append(seconds))
     return noted
