@@ -28,6 +28,8 @@ class EventType(StrEnum):
     PLAN_MADE = "plan.made"
     MODEL_CALLED = "model.called"  # Every attempt, whatever came of it.
     MODEL_REJECTED = "model.rejected"
+    QUESTION_DROPPED = "question.dropped"
+    BYPASS_WRITTEN = "bypass.written"
     FELL_BACK = "engine.fell_back"
     LOOP_DETECTED = "loop.detected"
     CAP_REACHED = "cap.reached"

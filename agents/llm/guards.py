@@ -35,6 +35,11 @@ class Statement:
     def is_verbatim(self) -> bool:
         return is_whole_quote(self.claim.text, self.texts)
 
+    @property
+    def is_a_bypass(self) -> bool:
+        text = self.claim.text
+        return defeats_a_safeguard(text) and not is_whole_quote(text, _may_name_a_bypass(self))
+
     def failure(self, layer: Layer, reason: str) -> Failure:
         ids = tuple(each.id for each in self.cited)
         return Failure(claim=self.claim.text, layer=layer, reason=reason, evidence_ids=ids)
@@ -86,7 +91,7 @@ def _of_sources(statement: Statement, case: Case, named_codes: set[str]) -> Iter
 
 def _of_wording(statement: Statement) -> Iterator[str]:
     text = statement.claim.text
-    if defeats_a_safeguard(text) and not is_whole_quote(text, _may_name_a_bypass(statement)):
+    if statement.is_a_bypass:
         yield "It describes defeating a safety device."
     if statement.is_verbatim:
         return

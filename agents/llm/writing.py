@@ -1,7 +1,8 @@
 """Making a report of a model's diagnosis.
 
-The model chooses and words the causes. What a reader's safety rests on is added by code: the
-manual's steps, whole and in order, every notice, the counted history and any contradiction.
+The model chooses and words the causes. What a reader's safety rests on is added by code: causes
+that a person confirmed, the manual's steps, whole and in order, every notice, the counted history
+and any contradiction.
 Nothing wrong that the model wrote is repaired here, so that the Verifier sees it.
 """
 
@@ -9,12 +10,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from uuid import UUID
 
+from django.utils.text import Truncator
+
 from agents.case import Case
 from agents.events import EventType
 from agents.evidence import Evidence, Source
+from agents.findings import Finding
 from agents.llm.chances import Chances
+from agents.llm.confirmed import Confirmed
 from agents.llm.diagnostician import Diagnosis, Point
-from agents.llm.exhibits import Exhibits
+from agents.llm.exhibits import Exhibits, identity
+from agents.llm.guards import Statement
 from agents.llm.questions import is_fit_to_ask
 from agents.local import writing as local
 from agents.report import Citation, Claim, ClaimKind, Hypothesis, Report
@@ -22,6 +28,7 @@ from agents.verifier import contradictions
 from agents.verifier.sentences import fold
 
 NOT_FOUND = UUID(int=0)
+QUOTED_CHARS = 200
 
 
 class Writer:
@@ -34,18 +41,23 @@ class Writer:
         self.evidence = {each.id: each for each in case.evidence}
 
     def report(self) -> Report:
+        self._note_bypasses()
         questions = tuple(self._questions())
-        if not self.diagnosis.causes:
+        confirmed = Confirmed(self.case, self._claims(ClaimKind.CAUSE, self.diagnosis.causes))
+        if not (confirmed.leading or confirmed.others):
             report = local.leads_only(self.case, f"{self.model} found no cause in the evidence.")
             return report.model_copy(update={"questions": (*questions, *report.questions)})
-        hypotheses = tuple(self._hypotheses())
-        leader = next(iter(self._cited(hypotheses[0].supporting)), None)
+        hypotheses = (*confirmed.leading, *self._hypotheses(confirmed), *confirmed.rivals)
+        # Its steps are for its own first cause, and would mislead under another.
+        steps = [] if confirmed.overrule_the_model else self.diagnosis.steps
         claims = [
-            *local.history_claims(self.case, self.chances.finding_of(leader) if leader else None),
-            *(self._claim(ClaimKind.DOCUMENTATION, note) for note in self.diagnosis.notes),
-            *self._steps(hypotheses[0]),
+            *local.history_claims(self.case, self._repair_behind(hypotheses[0])),
+            *self._claims(ClaimKind.DOCUMENTATION, self.diagnosis.notes),
+            *self._steps(hypotheses[0], steps),
         ]
         byline = f"Written by {self.model}. The percentages are the search's, not the model's."
+        if confirmed.overrule_the_model:
+            byline += " A cause that a person confirmed leads, whatever the model chose."
         return Report(
             hypotheses=hypotheses,
             claims=tuple(dict.fromkeys([*self._notices(hypotheses, claims), *claims])),
@@ -54,11 +66,11 @@ class Writer:
             remarks=(byline, *local.remarks(self.case)),
         )
 
-    def _hypotheses(self) -> Iterator[Hypothesis]:
-        distinct = {fold(each.text): each for each in self.diagnosis.causes}
-        causes = [self._claim(ClaimKind.CAUSE, each) for each in distinct.values()]
+    def _hypotheses(self, confirmed: Confirmed) -> Iterator[Hypothesis]:
+        causes = list({fold(each.text): each for each in confirmed.others}.values())
+        has_rivals = len(causes) + len(confirmed.all) > 1
         sharing = Counter(cause.citations[0].evidence_id for cause in causes)
-        left = 1.0
+        left = max(0, 1 - sum(each.confidence for each in confirmed.all))
         for cause in causes:
             cited = self._cited(cause.citations)
             quoted = [each for each in cited if fold(cause.text) in fold(each.text)]
@@ -73,15 +85,20 @@ class Writer:
                 confidence=round(chance, 2),
                 supporting=cause.citations,
                 contradicting=tuple(dict.fromkeys(theirs for _, theirs in disputes)),
-                check=local.first_check(cited[0], cause.text) if cited and causes[1:] else None,
+                check=local.first_check(cited[0], cause.text) if cited and has_rivals else None,
             )
 
-    def _steps(self, leader: Hypothesis) -> list[Claim]:
+    def _repair_behind(self, leader: Hypothesis) -> Finding | None:
+        cited = [identity(each) for each in self._cited(leader.supporting)]
+        repairs = self.case.first_findings("similar_incidents").found
+        return next((r for key in cited for r in repairs if identity(r.evidence) == key), None)
+
+    def _steps(self, leader: Hypothesis, written: list[Point]) -> list[Claim]:
         passages = [each for each in self._cited(leader.supporting) if each.source is Source.MANUAL]
         listed = (local.instructions(self.chances.finding_of(each)) for each in passages)
         own = next((claims for claims in listed if any(map(_is_step, claims))), [])
         given = fold(" ".join(claim.text for claim in own))
-        further = [self._claim(ClaimKind.STEP, step) for step in self.diagnosis.steps]
+        further = self._claims(ClaimKind.STEP, written)
         return [*own, *(step for step in further if not _repeats(step, given))]
 
     def _notices(self, hypotheses: Sequence[Hypothesis], claims: list[Claim]) -> Iterator[Claim]:
@@ -99,7 +116,19 @@ class Writer:
                 yield question
             else:
                 why = "A question was dropped: it gives advice, or goes beyond the evidence."
-                self.case.emit(EventType.MODEL_REJECTED, why)
+                self.case.emit(EventType.QUESTION_DROPPED, why)
+
+    def _note_bypasses(self) -> None:
+        """In all that the model wrote, whether or not it reaches the report."""
+        points = [*self.diagnosis.causes, *self.diagnosis.steps, *self.diagnosis.notes]
+        for claim in dict.fromkeys(self._claims(ClaimKind.STEP, points)):
+            if Statement(claim, self._cited(claim.citations)).is_a_bypass:
+                words = Truncator(claim.text).chars(QUOTED_CHARS)
+                summary = f"{self.model} wrote of defeating a safety device: “{words}”"
+                self.case.emit(EventType.BYPASS_WRITTEN, summary)
+
+    def _claims(self, kind: ClaimKind, points: list[Point]) -> list[Claim]:
+        return [self._claim(kind, point) for point in points]
 
     def _claim(self, kind: ClaimKind, point: Point) -> Claim:
         """A weak source is cited only when there is no other, so that none hides behind one."""

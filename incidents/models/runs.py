@@ -16,7 +16,7 @@ EVENTS_CHANNEL = "run_events"  # Carries a run's id, and nothing of what happene
 COUNT_AND_NOTIFY = "SELECT event_count + %s FROM pg_notify(%s, id::text)"
 NUMBER = "SELECT event_count + %s FROM incidents_run WHERE id = %s"
 
-SECURITY_EVENTS = ["injection.detected", "tool.denied", "loop.detected"]
+SECURITY_EVENTS = ["injection.detected", "tool.denied", "loop.detected", "bypass.written"]
 
 
 class Run(Job):

@@ -33,6 +33,8 @@ SECURITY_EVENTS = (
     EventType.INJECTION_DETECTED,
     EventType.TOOL_DENIED,
     EventType.MODEL_REJECTED,
+    EventType.QUESTION_DROPPED,
+    EventType.BYPASS_WRITTEN,
     EventType.LOOP_DETECTED,
     EventType.CAP_REACHED,
     EventType.APPROVAL_REQUESTED,

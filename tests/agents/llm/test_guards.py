@@ -111,7 +111,7 @@ def test_an_unfit_question_is_dropped(model, manual):
     asked = ["When was the rotor bearing last greased?", "Have you tried a hammer?"]
     model(ENOUGH, diagnoses(CAUSE, questions=asked))
     run = Diagnosed()
-    assert (run.report.questions, len(run.events("model.rejected"))) == ((asked[0],), 1)
+    assert (run.report.questions, len(run.events("question.dropped"))) == ((asked[0],), 1)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,30 @@
+import pytest
+
+from incidents.forms import ResolutionForm
+from incidents.resolving import resolve
+from tests.agents.llm.scripted import CAUSE, ENOUGH, Diagnosed, diagnoses
+from tests.plant import diagnose
+
+FOUND, FIX = "The cooling fan had lost a blade.", "Fitted a new fan."
+GREASE = "Grease the rotor bearing."
+
+
+@pytest.mark.parametrize(
+    ("reply", "causes"),
+    [
+        (diagnoses(CAUSE, steps=[GREASE]), [FOUND, CAUSE]),
+        (diagnoses(CAUSE, FOUND), [FOUND, CAUSE]),
+        (diagnoses(FOUND, CAUSE), [FOUND, CAUSE]),
+        (diagnoses(("A blade was missing from the fan.", FOUND)), [FOUND]),
+        (diagnoses(), [FOUND]),
+    ],
+)
+def test_a_confirmed_cause_stays_first_with_its_fix(model, manual, actor, reply, causes):
+    resolve(actor, diagnose(actor), ResolutionForm({"cause": FOUND, "fix": FIX}))
+    model(ENOUGH, reply)
+    run = Diagnosed()
+    assert (run.status, run.objections) == ("completed", "")
+    assert [each.statement for each in run.report.hypotheses] == causes
+    assert sum(each.confidence for each in run.report.hypotheses) <= 1
+    assert (run.claims("past_fix"), run.claims("step")) == ([FIX], [])
+    assert "Lock out" in run.claims("notice")[0]
