@@ -14,3 +14,7 @@ class Outcome(Value):
     report: Report
     verdict: Verdict
     evidence: dict[UUID, Evidence]  # Only what the report or the verdict refers to.
+
+    @property
+    def was_stopped(self) -> bool:
+        return self.status in (Status.INVESTIGATION_EXHAUSTED, Status.CALL_BUDGET_EXCEEDED)

@@ -21,6 +21,7 @@ def diagnose(fault: Fault, engine: str, journal: Journal) -> Outcome:
     except Stop as stop:
         case.emit(EventType.CAP_REACHED, str(stop), status=stop.status)
         report = leads_only(case, f"The investigation was stopped. {stop}")
+        report = report.model_copy(update={"questions": ()})  # No answer would have saved it.
         verdict, status = _verdict(case, report, LocalEngine(case)), stop.status
     finally:
         case.write()

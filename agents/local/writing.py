@@ -56,14 +56,17 @@ def write_report(case: Case) -> Report:
 
 def leads_only(case: Case, *why: str) -> Report:
     """The report when no cause can be named: where to look, and what would help."""
-    leads = [
+    closest = [
         each
         for each in clean(case.first_findings("search_manuals"))
         if not codes.about_another_code(case.fault.error_code, each.evidence.codes)
-        and not wording.NOTICE.match(each.quote)
     ]
+    leads = [each for each in closest if not wording.NOTICE.match(each.quote)]
+    claims = [*history_claims(case)]
+    if closest and any(claim.kind is ClaimKind.PAST_FIX for claim in claims):
+        claims += notices(closest[0].evidence)
     return Report(
-        claims=tuple(history_claims(case)),
+        claims=tuple(claims),
         leads=tuple(map(cite, leads[:MAX_LEADS])),
         questions=tuple(_questions(case.fault, leads)),
         set_aside=set_aside(case),

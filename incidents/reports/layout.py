@@ -17,6 +17,8 @@ from incidents.models import Review, Run
 from incidents.reports.sources import Reference, Sources
 from knowledge.models import Document
 
+NOT_ENOUGH = "Not enough evidence to name a cause."
+STOPPED = "The run was stopped before it named a cause."
 RIVAL_WORDS = 12  # Enough to say which one a check is for.
 
 
@@ -83,7 +85,7 @@ class Layout:
 
     def _root_cause(self) -> Iterator[Line]:
         if not self.report.hypotheses:
-            yield Line(Style.CAUSE, "Not enough evidence to name a cause.")
+            yield Line(Style.CAUSE, STOPPED if self.outcome.was_stopped else NOT_ENOUGH)
             return
         leader, *rivals = self.report.hypotheses
         yield self._cause(Style.CAUSE, "Likely cause", leader)

@@ -31,8 +31,8 @@ class Cause(models.TextChoices):
 ACTIONS = {
     Cause.CHECKPOINT_ROLLBACK: "See whether the worker ran out of memory, then resume the run.",
     Cause.USER_INTERRUPTED: "Resume the run if the report is still wanted.",
-    Cause.GUARDRAIL_DENIED: "Describe the fault more exactly, or ask to have the limit changed.",
-    Cause.LOOP_DETECTED: "Add the error code or more detail, or run again on the local engine.",
+    Cause.GUARDRAIL_DENIED: "Run again on the local engine, or ask to have the limit changed.",
+    Cause.LOOP_DETECTED: "Run again on the local engine. If it recurs, try another model.",
     Cause.MCP_AUTH_ERROR: "Give the MCP server a valid token, then resume the run.",
     Cause.MCP_SESSION_ERROR: "Check that the MCP server is up, then resume the run.",
     Cause.MEMORY_ERROR: "Resume the run. If it fails again, see the worker's log.",
