@@ -8,6 +8,8 @@ from agents.models.keyed import Keyed
 
 Service = TypeVar("Service", bound=Keyed)
 FITS_A_HEADER = RegexValidator(r"^[!-~]+\Z", "A key has no spaces or accented letters.")
+STORED = "A key is stored. Leave this empty to keep it."
+NOT_STORED = "No key is stored. One entered here is encrypted and never shown again."
 
 
 class KeyedForm(forms.ModelForm[Service]):
@@ -19,9 +21,17 @@ class KeyedForm(forms.ModelForm[Service]):
         max_length=4000,
         validators=[FITS_A_HEADER],
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
-        help_text="Stored encrypted and never shown again. Leave it empty to keep the stored one.",
     )
     forget_key = forms.BooleanField(label="Remove the stored key", required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["api_key"].help_text = STORED if self.instance.sealed_key else NOT_STORED
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        if self.errors and self.cleaned_data.get("api_key"):
+            self.add_error("api_key", "Nothing was saved, so enter the key again.")
 
     def clean(self) -> dict[str, Any]:
         key = self.cleaned_data.get("api_key", "")
