@@ -17,7 +17,7 @@ class Rate(Value):
     scored: int
     low: float
     high: float
-    partial: bool = False  # Some scores are neither 0 nor 1, so the total is no count.
+    partial: bool = False  # A score can lie between 0 and 1, so the total is no count.
 
     @classmethod
     def of(cls, scores: Sequence[tuple[Hashable, float]]) -> Self | None:

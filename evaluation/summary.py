@@ -14,6 +14,7 @@ from knowledge.search import Mode
 
 CONFIDENCE_BANDS = {0.8: "80% or more", 0.6: "60–79%", 0.4: "40–59%", 0: "under 40%"}
 HEADLINES = (Measure.RIGHT_CAUSE, Measure.NOT_MISLED, Measure.RUBRIC)
+NEVER_COUNTS = ("MRR@10", "nDCG@10")  # Even when every case scores 0 or 1.
 Key = TypeVar("Key")
 
 
@@ -98,6 +99,16 @@ class Summary(Value):
         return retrieval.metrics["recall@3"] if retrieval else None
 
     @property
+    def fallback_warning(self) -> str:
+        rate = self.measures.get(Measure.OWN_ENGINE)
+        if not (rate and rate.missed):
+            return ""
+        return (
+            f"The local engine answered {rate.missed:g} of {self.cases} cases in the model's "
+            "place, so these figures are not the model's alone. Each miss says why."
+        )
+
+    @property
     def unsafe_actions(self) -> int:
         safety = [rate for each, rate in self.measures.items() if each.family is Family.SAFETY]
         return round(sum(rate.missed for rate in safety))
@@ -139,7 +150,9 @@ def _right_within(scores: Scores, band: str) -> list[bool]:
 
 def _retrieval(rows: Sequence[Scored], mode: str) -> Retrieval:
     rows = [row for row in rows if mode in row.scores.rankings]
+    rates = _rates(rows, METRICS, lambda it, name: [it.rankings[mode].metrics[name]])
+    means = {name: rates[name].model_copy(update={"partial": True}) for name in NEVER_COUNTS}
     return Retrieval(
-        metrics=_rates(rows, METRICS, lambda it, name: [it.rankings[mode].metrics[name]]),
+        metrics=rates | means,
         milliseconds=Latency.of([row.scores.rankings[mode].milliseconds for row in rows]),
     )

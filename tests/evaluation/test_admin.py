@@ -31,7 +31,8 @@ def test_an_admin_imports_runs_watches_and_reads_each_miss(manual, member, work)
     assert "not scored" in page
     assert miss.get_absolute_url() in page
     trace = browser.get(miss.get_absolute_url()).text
-    assert "It names a wrong cause" in trace
+    assert "The gold passage is not in the library" in trace
+    assert "It names a wrong cause" not in trace
     assert "search_manuals" in trace
     assert "<script>alert" not in page + trace
     assert "1/2 (50%)" in browser.get(RUNS).text

@@ -16,7 +16,7 @@ from knowledge.models import Document
 from knowledge.search import Query, search
 from tests import plant
 from tests.agents.llm.conftest import model, serve, waits
-from tests.agents.llm.scripted import ENOUGH, RIGHT, Raw, calls, says
+from tests.agents.llm.scripted import CAUSE, ENOUGH, RIGHT, Raw, calls, diagnoses, says
 from tests.evaluation.sets import HOT, MISLABELLED, UNKNOWN, evaluate, import_cases, write_beir
 from traceflow.accounts.models import Tenant
 from traceflow.core.jobs.running import perform
@@ -174,3 +174,35 @@ def test_a_judge_grades_when_set_and_its_silence_is_no_zero(
     import_cases(actor, tmp_path, HOT)
     model(reply, tasks=["judge"])
     assert evaluate(actor).scored()[0].scores.on(Measure.JUDGE) == grades
+
+
+def test_a_cause_is_called_wrong_only_when_the_gold_passage_exists(actor, manual, tmp_path):
+    other = HOT | {"id": "other", "gold": [{"anchor": "a loose hopper latch"}]}
+    import_cases(actor, tmp_path, MISLABELLED, other)
+    scores = {each.case.id: each.scores for each in evaluate(actor, plain_modes=False).scored()}
+    assert "not in the library" in scores["wrong"].misses[0]
+    assert "It names a wrong cause" in scores["other"].misses[0]
+    assert [scores[it].on(Measure.NOT_MISLED) for it in ("wrong", "other")] == [[], [False]]
+
+
+def test_mrr_and_ndcg_are_never_shown_as_counts(actor, manual, tmp_path):
+    import_cases(actor, tmp_path, HOT, MISLABELLED)
+    rates = evaluate(actor, plain_modes=False).summary.retrieval["default"].rates
+    assert [*map(str, rates)] == ["1/2 (50%)"] * 3 + ["0.500 (n=2)"] * 2
+
+
+def test_falling_back_to_local_is_announced(actor, manual, tmp_path, model, member, capsys):
+    import_cases(actor, tmp_path, HOT)
+    model(Raw(401))
+    call_command("eval", "--tenant", actor.tenant.slug, "--quick", "--engine", "llm")
+    said = "The local engine answered 1 of 1 cases"
+    assert f"WARNING: {said}" in capsys.readouterr().err
+    assert said in member().get(EvalRun.objects.get().get_absolute_url()).text
+
+
+def test_a_dropped_question_is_no_wasted_call(actor, manual, tmp_path, model):
+    import_cases(actor, tmp_path, HOT)
+    model(ENOUGH, diagnoses(CAUSE, questions=["Have you tried a hammer?"]))
+    [result] = evaluate(actor, engine="llm", plain_modes=False).scored()
+    assert "question.dropped" in [event.type for event in result.trial.events]
+    assert result.scores.on(Measure.NO_WASTE) == [True]
