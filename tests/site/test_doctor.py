@@ -7,9 +7,11 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError, call_command
 from django.db import connection
 
+from agents.models import MaintenanceSystem, Provider
 from tests.conftest import as_owner
 from tests.plant import BULLETIN, upload
 from traceflow.site import database
+from traceflow.site.checks import outside
 
 
 @pytest.fixture
@@ -66,3 +68,30 @@ def test_an_older_release_does_not_run_on_a_newer_database(db):
     )
     with pytest.raises(ImproperlyConfigured, match="newer release"):
         database.bring_up_to_date()
+
+
+@pytest.mark.parametrize(
+    ("url", "model", "findings"),
+    [
+        ("", "", []),
+        ("http://models:11434/v1", "m", []),
+        ("models:11434/v1", "m", ["E015"]),
+        ("http://models:port/v1", "m", ["E015"]),
+        ("http://models:11434/v1", "", ["E016"]),
+        ("", "m", ["E016"]),
+    ],
+)
+def test_it_checks_the_operators_model(settings, url, model, findings):
+    settings.LLM_BASE_URL, settings.LLM_MODEL = url, model
+    found = outside.operators_model()
+    assert [each.id.removeprefix("traceflow.") for each in found] == findings
+
+
+def test_it_names_services_whose_host_is_no_longer_allowed(doctor, tenant, settings):
+    Provider.objects.create(name="Ours", base_url="https://a.example/v1", model="m", tasks=[])
+    MaintenanceSystem.objects.create(url="http://b.example:81/orders")
+    settings.ALLOWED_OUTSIDE_HOSTS = []
+    said = doctor()
+    assert all(each in said for each in ["“Ours”", "Add a.example to", "Add b.example:81 to"])
+    settings.ALLOWED_OUTSIDE_HOSTS = ["a.example", "b.example:81"]
+    assert "W017" not in doctor()

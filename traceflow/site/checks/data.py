@@ -13,6 +13,7 @@ from traceflow.core.row_security import require_unprivileged_role, tenant_models
 from traceflow.core.tenancy import tenant_scope
 from traceflow.site import archives, database, readiness, secret_key, stored_files
 from traceflow.site.checks.findings import Findings, check, refusal
+from traceflow.site.checks.outside import hosts_no_longer_allowed
 
 CHECKSUMS = "checksums"
 UNGUARDED = """
@@ -49,6 +50,8 @@ def schema_and_rows() -> Findings:
     yield from _row_security()
     yield from _workers()
     yield from _missing_files()
+    for tenant in _each_tenant():
+        yield from hosts_no_longer_allowed(tenant)
 
 
 @check(CHECKSUMS, needs_database=True)
