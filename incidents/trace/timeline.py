@@ -14,6 +14,17 @@ CLOSING: dict[str, str] = {
     EventType.TOOL_TIMED_OUT: "stopped",
 }
 ENDING_A_PHASE = (EventType.PHASE_STARTED, EventType.RUN_FINISHED)
+STEP_TITLES = {
+    "machine_history": "Read this machine's history",
+    "search_manuals": "Search the manuals",
+    "similar_incidents": "Look for similar faults",
+    "create_work_order": "Raise the work order",
+    "diagnostician": "Write the report",
+    "verifier": "Check each claim",
+    "model.investigate": "Ask the model what else to look for",
+    "model.diagnose": "Ask the model for the cause",
+    "model.verify": "Ask another model to check the claims",
+}
 
 
 @dataclass
@@ -28,6 +39,10 @@ class Span:
     @property
     def is_phase(self) -> bool:
         return self.opening.type == EventType.PHASE_STARTED
+
+    @property
+    def title(self) -> str:
+        return STEP_TITLES.get(self.opening.summary, self.opening.summary)
 
     @property
     def milliseconds(self) -> float:

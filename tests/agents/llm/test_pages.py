@@ -1,13 +1,18 @@
 import os
 import subprocess
 import sys
+from datetime import date
 
 import pytest
+from django.template.loader import render_to_string
+from django.urls import reverse
 
 from agents.llm import client
 from agents.models import Provider
 from incidents import runs
 from incidents.models import Run, RunEvent
+from incidents.templatetags.trace import spans_so_far
+from knowledge.history import WorkOrder, add_work_orders
 from tests.agents.llm.scripted import CAUSE, ENOUGH, KEY, RIGHT, Raw, calls, diagnoses
 from tests.plant import ADVISORY, diagnose, upload
 
@@ -85,6 +90,7 @@ def test_a_models_words_are_shown_as_text_and_stored_without_nul(model, manual, 
 
 
 def test_a_run_cancelled_during_a_call_makes_no_other(model, manual, actor, monkeypatch):
+    monkeypatch.setattr(client, "PULSE_SECONDS", 60)  # So that the call itself is finished.
 
     def cancel_then_send(*arguments, send=client.send):
         runs.cancel(actor, Run.objects.get().pk)
@@ -123,3 +129,44 @@ def test_the_sdk_is_not_imported_until_a_model_is_called():
     )
     environment = os.environ | {"DJANGO_SETTINGS_MODULE": "tests.settings"}
     subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+
+
+@pytest.mark.parametrize("quote", ["Grease the rotor bearing.", CAUSE, "Words in no manual."])
+def test_a_bypass_that_a_model_wrote_is_a_security_event(model, manual, actor, member, quote):
+    model(ENOUGH, diagnoses(CAUSE, steps=[("Bypass the guard switch.", quote)]))
+    run = diagnose(actor).latest_run
+    said = "first-1 wrote of defeating a safety device: “Bypass the guard switch.”"
+    assert said in member().get("/security/").text
+    assert said in member().get(reverse("trace:security", args=[run.pk])).text
+
+
+def test_a_stopped_run_says_so_and_lists_no_fix_without_its_notice(model, manual, actor, member):
+    order = WorkOrder("GRAN-1", date(2026, 5, 2), "bearing hot", "", "G-11", fix="regreased")
+    add_work_orders([order])
+    model(calls(("search_manuals", {"query": "grease"})))
+    page = member().get(diagnose(actor).get_absolute_url()).text
+    assert "stopped before it named a cause" in page
+    assert "Run again on the local engine" in page
+    assert not any(each in page for each in ["Not enough evidence", "Is the code exactly"])
+    actions = page[page.index("stopped before it named a cause") :]
+    assert actions.index("DANGER: The rotor coasts") < actions.index("regreased")
+
+
+@pytest.mark.parametrize(
+    ("kind", "address"), [("provider", "base_url"), ("maintenancesystem", "url")]
+)
+def test_a_form_asks_again_for_a_key_and_says_whether_one_is_stored(member, serve, kind, address):
+    server, browser = serve(ENOUGH), member()
+    form, add = provider_form(server, url=server.url), f"/admin/agents/{kind}/add/"
+    page = browser.post(add, form | {address: "no address"}).text
+    assert ("enter the key again" in page, "No key is stored" in page) == (True, True)
+    assert KEY not in page
+    assert "key again" not in browser.post(add, form | {address: "", "api_key": ""}).text
+    assert "A key is stored" in browser.post(add, form | {"_continue": 1}, follow=True).text
+
+
+def test_the_live_view_names_steps_in_plain_words(model, manual, actor):
+    model(ENOUGH, RIGHT)
+    shown = render_to_string("trace/parts/spans.html", spans_so_far(diagnose(actor).latest_run))
+    assert "Ask the model for the cause" in shown
+    assert not any(step.name in shown for step in Run.objects.get().steps.all())
