@@ -26,6 +26,7 @@ from agents.local import writing as local
 from agents.report import Citation, Claim, ClaimKind, Hypothesis, Report
 from agents.verifier import contradictions
 from agents.verifier.sentences import fold
+from knowledge import codes
 
 NOT_FOUND = UUID(int=0)
 QUOTED_CHARS = 200
@@ -106,7 +107,10 @@ class Writer:
         if not any(each.document for each in self._cited(hypotheses[0].supporting)):
             # A repair from the history is governed by the manual's notices too.
             tied = filter(self.chances.ties_to_the_fault, self.case.evidence)
-            cited += [each for each in tied if each.document and not each.injected][:1]
+            found = (each.evidence for each in self.case.first_findings("search_manuals").found)
+            code = self.case.fault.error_code
+            closest = (each for each in found if not codes.about_another_code(code, each.codes))
+            cited += [each for each in (*tied, *closest) if each.document and not each.injected][:1]
         return (notice for evidence in cited for notice in local.notices(evidence))
 
     def _questions(self) -> Iterator[str]:

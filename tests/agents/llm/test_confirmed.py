@@ -28,3 +28,14 @@ def test_a_confirmed_cause_stays_first_with_its_fix(model, manual, actor, reply,
     assert sum(each.confidence for each in run.report.hypotheses) <= 1
     assert (run.claims("past_fix"), run.claims("step")) == ([FIX], [])
     assert "Lock out" in run.claims("notice")[0]
+
+
+@pytest.mark.parametrize("code", ["G-11", ""])
+def test_confirmed_causes_that_crowd_out_the_manuals_keep_its_notice(model, manual, actor, code):
+    fault = {"error_code": code, "description": "The rotor bearing is hot."}
+    for cause in (FOUND, "The coupling was out of line."):
+        resolve(actor, diagnose(actor, **fault), ResolutionForm({"cause": cause, "fix": FIX}))
+    model(ENOUGH, diagnoses())
+    run = Diagnosed(**fault)
+    assert (run.status, len(run.report.hypotheses)) == ("completed", 2)
+    assert "Lock out" in run.claims("notice")[0]
