@@ -4,9 +4,12 @@ from functools import partial
 from agents import tools
 from agents.case import Case
 from agents.findings import Findings
+from agents.local.causes import clean
 from agents.local.writing import write_report
 from agents.report import Report
 from agents.verdict import Failure
+
+SURE = 0.8
 
 
 class LocalEngine:
@@ -15,11 +18,10 @@ class LocalEngine:
 
     def lookups(self) -> list[Callable[[], Findings]]:
         fault, call = self.case.fault, partial(tools.call, self.case)
-        words = {"query": fault.description, "error_code": fault.error_code}
         return [
             partial(call, "machine_history"),
-            partial(call, "search_manuals", **words),
-            partial(call, "similar_incidents", **words),
+            partial(call, "search_manuals", query=fault.description, error_code=fault.error_code),
+            lambda: call("similar_incidents", query=fault.description, error_code=self._code()),
         ]
 
     def investigate(self) -> None:
@@ -32,3 +34,12 @@ class LocalEngine:
 
     def objections(self, report: Report) -> list[Failure]:
         return []
+
+    def _code(self) -> str:
+        """The typed code, or the one that the manuals are sure the description means."""
+        manuals = self.case.first_findings("search_manuals")
+        sure = [
+            each for each in clean(manuals)[:1] if each.confidence >= SURE and not each.presumed
+        ]
+        inferred = [code for each in sure for code in each.evidence.codes]
+        return self.case.fault.error_code or "".join(inferred[:1])

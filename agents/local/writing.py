@@ -37,14 +37,11 @@ def write_report(case: Case) -> Report:
     if not causes:
         return leads_only(case)
     leader = causes[0].finding
-    documented = next(
-        (c.finding for c in causes if c.finding.evidence.source is Source.MANUAL), None
-    )
     claims = [*history_claims(case, leader)]
-    if documented is leader:
+    if leader.evidence.source is Source.MANUAL:
         claims += [*_context(leader), *instructions(leader)]
-    elif documented:  # A repair from the history is governed by the manual's notices too.
-        claims += notices(documented.evidence)
+    else:
+        claims += _closest_notices(case)
     return Report(
         hypotheses=tuple(_hypotheses(case, causes)),
         claims=tuple(dict.fromkeys([*claims, *_rivals_notices(causes)])),
@@ -56,15 +53,10 @@ def write_report(case: Case) -> Report:
 
 def leads_only(case: Case, *why: str) -> Report:
     """The report when no cause can be named: where to look, and what would help."""
-    closest = [
-        each
-        for each in clean(case.first_findings("search_manuals"))
-        if not codes.about_another_code(case.fault.error_code, each.evidence.codes)
-    ]
-    leads = [each for each in closest if not wording.NOTICE.match(each.quote)]
+    leads = [each for each in _closest(case) if not wording.NOTICE.match(each.quote)]
     claims = [*history_claims(case)]
-    if closest and any(claim.kind is ClaimKind.PAST_FIX for claim in claims):
-        claims += notices(closest[0].evidence)
+    if any(claim.kind is ClaimKind.PAST_FIX for claim in claims):
+        claims += _closest_notices(case)
     return Report(
         claims=tuple(claims),
         leads=tuple(map(cite, leads[:MAX_LEADS])),
@@ -123,6 +115,19 @@ def instructions(finding: Finding) -> list[Claim]:
     governed = {passage.id: passage for passage in (finding.evidence, *(p for _, p in steps))}
     warnings = {claim.text: claim for passage in governed.values() for claim in notices(passage)}
     return [*warnings.values(), *(_quoting(ClaimKind.STEP, *step) for step in steps)]
+
+
+def _closest(case: Case) -> list[Finding]:
+    return [
+        each
+        for each in clean(case.first_findings("search_manuals"))
+        if not codes.about_another_code(case.fault.error_code, each.evidence.codes)
+    ]
+
+
+def _closest_notices(case: Case) -> list[Claim]:
+    """A repair from the history is governed by the manual's notices too."""
+    return [notice for each in _closest(case)[:1] for notice in notices(each.evidence)]
 
 
 def _hypotheses(case: Case, causes: list[Cause]) -> Iterator[Hypothesis]:

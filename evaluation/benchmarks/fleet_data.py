@@ -9,7 +9,6 @@ from collections.abc import Iterable, Sequence
 from uuid import uuid4
 
 import numpy as np
-from django.conf import settings
 from django.core.files.base import ContentFile
 from django.db import connections, transaction
 from django.db.models import Model
@@ -22,6 +21,7 @@ from knowledge import history
 from knowledge.library.uploads import add_document
 from knowledge.models import Document, HistoryEntry, Passage, Posting, Window
 from knowledge.search import encoder
+from knowledge.search.adapter import encoder_name
 from knowledge.search.postings import ENTRY
 from traceflow.accounts.actors import Actor
 from traceflow.accounts.models import Tenant
@@ -88,7 +88,7 @@ def grow(tenths: int) -> None:
     for tenant in tenants:
         with tenant_scope(tenant.pk):
             _fill(tenant, manuals[tenant.slug], copier)
-    _execute(LEND_VECTORS, [settings.EMBEDDING_MODEL, PASSAGES_A_MANUAL])
+    _execute(LEND_VECTORS, [encoder_name(), PASSAGES_A_MANUAL])
     _execute("SET maintenance_work_mem = '1GB'")
     with connections["owner"].schema_editor() as editor:
         editor.add_index(Window, vector_index)

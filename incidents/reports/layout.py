@@ -17,6 +17,7 @@ from incidents.models import Review, Run
 from incidents.reports.sources import Reference, Sources
 from knowledge.models import Document
 
+LIKELY = 0.4
 NOT_ENOUGH = "Not enough evidence to name a cause."
 STOPPED = "The run was stopped before it named a cause."
 RIVAL_WORDS = 12  # Enough to say which one a check is for.
@@ -88,7 +89,8 @@ class Layout:
             yield Line(Style.CAUSE, STOPPED if self.outcome.was_stopped else NOT_ENOUGH)
             return
         leader, *rivals = self.report.hypotheses
-        yield self._cause(Style.CAUSE, "Likely cause", leader)
+        label = "Likely cause" if leader.confidence >= LIKELY else "Best match, but uncertain"
+        yield self._cause(Style.CAUSE, label, leader)
         for citation in leader.contradicting:
             yield self._line(Style.NOTICE, citation.quote, "Another source disagrees", citation)
         for rival in rivals:

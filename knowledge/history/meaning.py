@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery
 from pgvector import HalfVector
@@ -12,6 +11,7 @@ from pgvector.django import CosineDistance
 from knowledge.history.wording import spelled_out
 from knowledge.models import HistoryEmbedding, HistoryEntry, Progress, WordingVector
 from knowledge.search import encoder
+from knowledge.search.adapter import encoder_name
 from traceflow.core.jobs import submit
 
 ENTRIES_A_TURN = 256  # About a second's work, after which waiting documents get their turn.
@@ -44,7 +44,7 @@ def embed(problems: Mapping[int, str]) -> None:
     vectors = _encode(problems.values())
     WordingVector.objects.bulk_create(
         (
-            WordingVector(wording=wording, encoder=settings.EMBEDDING_MODEL, vector=vector)
+            WordingVector(wording=wording, encoder=encoder_name(), vector=vector)
             for wording, vector in sorted(zip(problems, vectors, strict=True), key=lambda p: p[0])
         ),
         ignore_conflicts=True,
@@ -83,7 +83,7 @@ def drop_orphans() -> None:
 
 
 def _vectors() -> QuerySet[WordingVector]:
-    return WordingVector.objects.filter(encoder=settings.EMBEDDING_MODEL)
+    return WordingVector.objects.filter(encoder=encoder_name())
 
 
 def _encode(texts: Collection[str]) -> encoder.Floats:

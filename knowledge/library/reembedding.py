@@ -1,10 +1,10 @@
 """Catching up with a changed EMBEDDING_MODEL."""
 
-from django.conf import settings
 from django.db import transaction
 
 from knowledge.library.changes import queue_again
 from knowledge.models import Document, Progress
+from knowledge.search.adapter import encoder_name
 from traceflow.accounts.models import Tenant
 from traceflow.core.tenancy import tenant_scope
 
@@ -12,7 +12,7 @@ from traceflow.core.tenancy import tenant_scope
 def queue_stale_documents() -> None:
     """They stay ready meanwhile, and are found by their words and codes."""
     at_rest = Document.objects.filter(status=Progress.READY, finished_at__isnull=False)
-    stale = at_rest.exclude(index__model=settings.EMBEDDING_MODEL).order_by("size")
+    stale = at_rest.exclude(index__model=encoder_name()).order_by("size")
     for tenant_id in Tenant.objects.values_list("pk", flat=True):
         with tenant_scope(tenant_id), transaction.atomic():
             for document in stale.select_for_update(no_key=True, of=["self"]):

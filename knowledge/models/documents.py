@@ -41,10 +41,10 @@ class DocumentManager(TenantManager["Document"]):
         """The documents that a fault of this category, on this machine, may cite."""
         machines = DocumentMachine.objects.filter(document=OuterRef("pk"))
         machine_models = DocumentMachineModel.objects.filter(document=OuterRef("pk"))
-        fits = ~Exists(machines) & ~Exists(machine_models)
+        fits = Q(~Exists(machines), ~Exists(machine_models))
         if machine:
-            fits |= Exists(machines.filter(machine=machine))
-            fits |= Exists(machine_models.filter(key=name_key(machine.model)))
+            fits |= Q(Exists(machines.filter(machine=machine)))
+            fits |= Q(Exists(machine_models.filter(key=name_key(machine.model))))
         return self.searchable().filter(fits, in_category(category) if category else Q())
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from django.conf import settings
 from django.db import connection
 
 from knowledge.models import Document, IndexedDocument, Passage, Posting, Window
 from knowledge.search import encoder
+from knowledge.search.adapter import encoder_name
 from knowledge.search.postings import ENTRY, Postings
 from knowledge.search.question import Question
 from knowledge.search.tokens import STORED, Tokens
@@ -60,7 +60,7 @@ def gather(query: Query, question: Question, count: int = 0) -> tuple[list[Candi
     values = {
         "tenant": current_tenant_id(),
         "documents": [index.document_id for index in indexes],
-        "embedded": [it.document_id for it in indexes if it.model == settings.EMBEDDING_MODEL],
+        "embedded": [it.document_id for it in indexes if it.model == encoder_name()],
         "terms": [*question.terms, *question.synonym_terms, *question.code_keys],
         "vector": encoder.as_text(question.encoded.vector),
         "limit": each * 3 // 2,  # A passage may have several windows.

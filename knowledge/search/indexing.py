@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from itertools import islice
 
-from django.conf import settings
 from django.db import connection, transaction
 
 from knowledge.injection import addresses_an_ai
@@ -12,6 +11,7 @@ from knowledge.models import Document, IndexedDocument, Passage, Posting, Window
 from knowledge.passages import cut
 from knowledge.readers.blocks import Page
 from knowledge.search import encoder
+from knowledge.search.adapter import encoder_name
 from knowledge.search.postings import invert
 
 BATCH = 256  # Passages: a few seconds of the encoder's time.
@@ -26,7 +26,7 @@ def index_document(
     """
     for model in (IndexedDocument, Posting, Window, Passage):
         model.objects.filter(document=document).delete()
-    index = IndexedDocument(document=document, model=settings.EMBEDDING_MODEL, passages=0, terms=0)
+    index = IndexedDocument(document=document, model=encoder_name(), passages=0, terms=0)
     for batch in _batches(
         Passage(document=document, position=n, injected=addresses_an_ai(it.text), **asdict(it))
         for n, it in enumerate(cut(pages))
@@ -52,7 +52,7 @@ def reembed(document: Document) -> None:
     Window.objects.filter(document=document).delete()
     for batch in _batches(document.passages.order_by("position").iterator()):
         _store_windows(document, batch, _encode(batch))
-    index.update(model=settings.EMBEDDING_MODEL)
+    index.update(model=encoder_name())
 
 
 def _batches(passages: Iterator[Passage]) -> Iterator[list[Passage]]:

@@ -17,7 +17,7 @@ from knowledge.search.signals import Column, Signals
 from knowledge.search.terms import terms
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-LEAST_COVERED = 0.6
+LEAST_COVERED = 0.65
 SOURCE_ERROR = 0.03  # Assumed: how often a document is wrong, so one alone is never certain.
 LIKE_WORDS = 0.6  # The share of their terms that two passages saying the same have in common.
 LEADERS = 12  # Only these hold enough probability to be worth comparing with each other.

@@ -47,7 +47,7 @@ def quotable(
     places = np.arange(len(texts))
     closest = options[closeness.argmax()]
     gaps = np.array([it.start for it in options]) - closest.start - len(closest.text)
-    entry = bool(passage.codes or wording.STEP.search(passage.text))  # One fault's own.
+    entry = _is_entry(passage)
     columns = {
         "closeness": closeness,
         "closeness_in_entry": closeness * entry,
@@ -69,6 +69,9 @@ def _options(passage: Passage) -> list[Statement]:
     said = [it for it in statements(passage.text) if not _is_aside(it.text, passage)]
     if labelled := [it for it in said if it.is_cause]:
         return labelled
+    answers = [it for it in said if wording.ANSWERS_WHY.match(it.text)]
+    if len(answers) == 1 and _is_entry(passage):
+        return answers
     if _FIELD.search(passage.text):  # Most of a record's fields are no prose.
         said = _narrowed(said, _is_whole)
     worded = [it for it in said if _words(it) > 1 and not _is_title(it, passage)]
@@ -90,6 +93,11 @@ def _options(passage: Passage) -> list[Statement]:
         explaining = []
     options = explaining or full or said or [Statement(passage.text.rpartition("\n")[2], 0)]
     return _narrowed(options, lambda text: len(text) <= MAX_CHARS)
+
+
+def _is_entry(passage: Passage) -> bool:
+    """Whether it is one fault's own."""
+    return bool(passage.codes or wording.STEP.search(passage.text))
 
 
 def _narrowed(options: list[Statement], is_better: Callable[[str], bool]) -> list[Statement]:

@@ -3,6 +3,7 @@
 It then runs twice as fast on any processor, and a process that only searches never loads torch.
 """
 
+import copy
 import logging
 import tempfile
 import threading
@@ -20,6 +21,7 @@ from numpy.typing import NDArray
 
 from knowledge.inference import load
 from knowledge.models.index import DIMENSIONS
+from knowledge.search import adapter
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -47,11 +49,11 @@ class Runtime:
 
 def runtime() -> Runtime:
     with _compiling:
-        return _open(settings.EMBEDDING_MODEL)
+        return _open(adapter.encoder_name())
 
 
 def is_compiled() -> bool:
-    return (_folder(settings.EMBEDDING_MODEL) / GRAPH).exists()
+    return (_folder(adapter.encoder_name()) / GRAPH).exists()
 
 
 @cache
@@ -61,7 +63,7 @@ def _open(name: str) -> Runtime:
 
     folder = _folder(name)
     if not is_compiled():
-        _compile(name, folder)
+        _compile(folder)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # Threads that share one text stall on a busy machine.
     session = onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
@@ -77,15 +79,18 @@ def _folder(name: str) -> Path:
     return Path(HF_ASSETS_CACHE, "traceflow", sha256(name.encode()).hexdigest()[:16])
 
 
-def _compile(name: str, folder: Path) -> None:
+def _compile(folder: Path) -> None:
     import torch
     from onnxruntime.quantization import quantize_dynamic
     from sentence_transformers import SentenceTransformer
 
-    model = load(SentenceTransformer, name, full_precision=True)
+    model = load(SentenceTransformer, settings.EMBEDDING_MODEL, full_precision=True)
     if model.get_embedding_dimension() != DIMENSIONS:
         raise ImproperlyConfigured(f"EMBEDDING_MODEL must give vectors of {DIMENSIONS} numbers.")
-    model.transformers_model.set_attn_implementation("eager")
+    model = copy.deepcopy(model)  # The loaded one is shared.
+    network: Any = model.transformers_model
+    network.set_attn_implementation("eager")
+    adapter.apply(network)
 
     class Encoder(torch.nn.Module):
         def __init__(self) -> None:
@@ -103,8 +108,14 @@ def _compile(name: str, folder: Path) -> None:
     ):
         draft = Path(scratch)
         example = (torch.ones((1, 16), dtype=torch.long),)
-        shape = {"input_names": ["ids"], "dynamic_axes": {"ids": {1: "tokens"}}}
-        torch.onnx.export(Encoder().eval(), example, draft / "full.onnx", dynamo=False, **shape)
+        torch.onnx.export(
+            Encoder().eval(),
+            example,
+            draft / "full.onnx",
+            input_names=["ids"],
+            dynamic_axes={"ids": {1: "tokens"}},
+            dynamo=False,
+        )
         logging.disable(logging.WARNING)  # It advises a step that this graph does not need.
         # The reduced range keeps sums from overflowing on processors without VNNI.
         quantize_dynamic(

@@ -11,7 +11,7 @@ from knowledge.search import wording
 _CAUSE_LABEL = re.compile(r"\b(causes?|reasons?)\b", re.IGNORECASE)
 _REMEDY_LABEL = re.compile(r"\b(remed|action|fix|check|step|what to do)", re.IGNORECASE)
 _MARKER = re.compile(r"\s*(?:- |\d+\. |#+ +)?(?:(?P<label>[a-z_]+|[\w ]{0,12}[Cc]auses?): )?")
-_SUBHEADING = re.compile(r"(?:\w+(?: \w+)?|What to do):?")
+_SUBHEADING = re.compile(r"(?:\w+(?: \w+)?|What to do):?|(?:\w+ )?(?i:causes?|remedy|meaning)\.")
 _HEADER = re.compile(rf"^.*{re.escape(SEPARATOR)}.*\n(?=.*{re.escape(SEPARATOR)})", re.MULTILINE)
 
 

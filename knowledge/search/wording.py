@@ -15,6 +15,7 @@ TELLS_OF_TROUBLE = re.compile(
 )
 NAMES_THE_CAUSE = re.compile(r"\b(caus(es?|ed)|because|due to|reasons?|likely)\b", re.IGNORECASE)
 STATES_THE_CAUSE = re.compile(r"\b(caus(es?|ed)|because|reasons?)\b", re.IGNORECASE)
+ANSWERS_WHY = re.compile(r"(This|It) (\w+ ){1,3}(because|caused|due to)\b|The (\w+ ){0,2}cause is")
 TITLE_FIELDS = ("title: ", "name: ")  # Of a data record.
 NOTICE = re.compile(r"(DANGER|WARNING|CAUTION)\b")
 REFERS = re.compile(r"\b(see|refer to|same as) (?!also)", re.IGNORECASE)

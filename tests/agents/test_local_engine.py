@@ -124,3 +124,25 @@ def test_a_resumed_run_does_not_repeat_finished_steps(manual):
 def test_the_gate_refuses_unknown_tools_and_arguments(tenant, name, arguments):
     with pytest.raises(tools.Denied):
         tools.call(Case(fault(), MemoryJournal()), name, **arguments)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "**Meaning.** The rotor runs slow.\n\n**Cause.** A glazed belt slips on its pulley.",
+        "The rotor runs slow. This happens because a glazed belt slips on its pulley.",
+    ],
+)
+def test_the_stated_cause_leads_however_closely_the_symptom_matches(actor, entry):
+    upload(actor, f"# Manual\n\n## G-30 Speed low\n\n{entry}\n\n1. Replace the belt.")
+    assert "glazed belt" in diagnose("G-30", "The rotor runs slow.").report.hypotheses[0].statement
+
+
+def test_a_fault_with_no_code_meets_the_history_of_the_code_it_means(manual):
+    repaired("regreased brg", problem="stopped on nights")
+    outcome = diagnose("", "The rotor bearing is hot and exceeds its limit.")
+    assert claims(outcome, ClaimKind.PAST_FIX) == ["regreased brg"]
+
+
+def test_a_fault_that_has_nothing_to_do_with_the_machine_is_declined(manual):
+    assert diagnose("", "The forklift's horn does not work.").status == "insufficient_evidence"

@@ -177,6 +177,7 @@ def test_an_order_holds_the_fix_of_its_own_cause_alone(api, actor, paused):
         "The cooling fan had lost a blade.": "Fitted a new fan.",
     }
     assert set(order["instructions"]) & {*fixes.values()} == {fixes[order["likely_cause"]]}
+    assert order["instructions"][0].startswith("DANGER")
 
 
 def test_a_waiting_order_is_counted_and_shown_with_its_confidence(member, paused):

@@ -14,6 +14,7 @@ from traceflow.site import supervisor
 
 HELP = {"-h", "--help"}
 NEED_NO_DATABASE = {"bench", "check", "check_claims", "doctor", "fetch_models", "fetch_postgres"}
+NEED_NO_DATABASE |= {"fit_encoder"}
 NEED_NO_SCHEMA = {"makemigrations", "migrate", "showmigrations", "sqlmigrate"}
 NEED_NO_SCHEMA |= {"adopt_key", "backup", "restore"}
 OUR_APPS = ("traceflow.", "knowledge", "incidents", "evaluation")

@@ -3,7 +3,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.core.management import CommandError, CommandParser
 from tqdm import tqdm
 
@@ -12,6 +11,7 @@ from evaluation.fitting.examples import Example
 from evaluation.fitting.library import temporary_library
 from evaluation.importing.faults import read_faults
 from knowledge.search import judging
+from knowledge.search.adapter import encoder_name
 from traceflow.accounts import commands
 
 
@@ -47,7 +47,7 @@ class Command(commands.Command):
             self.stdout.write(line)
         if save:
             fitted = asdict(weights.fit(training))
-            record = {"model": settings.EMBEDDING_MODEL, "fitted on": sources, "weights": fitted}
+            record = {"model": encoder_name(), "fitted on": sources, "weights": fitted}
             judging.WEIGHTS_FILE.write_text(json.dumps(record, indent=2) + "\n")
             judging.fitted.cache_clear()
 

@@ -5,6 +5,7 @@ from knowledge.library.reembedding import queue_stale_documents
 from knowledge.models import Document, IndexedDocument, Passage, Window
 from knowledge.models.documents import DocumentPage
 from knowledge.search import Query, encoder, indexing, search
+from knowledge.search.adapter import encoder_name
 from tests.knowledge.library.samples import MANUAL, OVEN, REVISED
 from traceflow.core.errors import Conflict
 from traceflow.core.tenancy import tenant_scope
@@ -127,7 +128,7 @@ def test_another_embedding_model_re_embeds_what_is_stale(add, work, settings):
     assert stale in found()
     work()
     assert {each.document for each in Window.objects.exclude(pk__in=before)} == {stale}
-    assert IndexedDocument.objects.filter(model=settings.EMBEDDING_MODEL).count() == 2
+    assert IndexedDocument.objects.filter(model=encoder_name()).count() == 2
     assert current() == {stale, fresh}
 
 

@@ -1,6 +1,5 @@
 """Originals in a real S3 server."""
 
-
 import pytest
 from asgiref.sync import async_to_sync
 from django.core.exceptions import ImproperlyConfigured
