@@ -91,8 +91,14 @@ def _match_words(typed: tuple[str, ...], written: tuple[str, ...]) -> Match:
     if typed and "".join(typed) == "".join(written):
         return Match.EXACT
     shorter, longer = sorted((typed, written), key=len)
-    return Match.GENERAL if len(shorter) > 1 and longer[-len(shorter) :] == shorter else Match.NONE
+    ends_alike = len(shorter) > 1 and longer[-len(shorter) :] == shorter
+    return Match.GENERAL if ends_alike or shorter == (_last_word(longer),) else Match.NONE
+
+
+def _last_word(words: tuple[str, ...]) -> str:
+    """One word is a whole flag only where the prefix visibly ends, as in PUMP_ERROR_STALL."""
+    return words[-1] if len(words) > 1 and words[-2] in KINDS else ""
 
 
 def _endings(words: tuple[str, ...]) -> set[str]:
-    return {"".join(words), "".join(words[-2:])} - {""}
+    return {"".join(words), "".join(words[-2:]), _last_word(words)} - {""}

@@ -122,3 +122,9 @@ def test_every_match_can_be_found_through_the_index(typed, written):
 @pytest.mark.parametrize(("number", "found"), [("101", ["101"]), ("3", [])])
 def test_a_number_beside_a_cause_is_a_code_unless_it_only_counts_rows(number, found):
     assert codes.in_row([("No.", number), ("Cause", "A blocked chute")]) == found
+
+
+def test_a_flag_of_one_word_is_found_only_behind_a_visible_prefix():
+    assert codes.same_code("PUMP_ERROR_STALL", "STALL")
+    assert codes.probes("PUMP_ERROR_STALL") & codes.index_keys("STALL")
+    assert not codes.same_code("NEAR_STALL", "STALL")
