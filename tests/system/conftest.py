@@ -1,13 +1,9 @@
 """The whole product: real processes, real workers and a real browser."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import sync_playwright
 
 from evaluation.benchmarks.installation import Installation
-
-expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="package")
@@ -21,14 +17,8 @@ def site(django_db_setup, maintenance_server):
 
 
 @pytest.fixture
-def page(site):
+def page(site, chromium):
     """A browser logged in as the first admin. Any error in its console fails the test."""
-    chromium = (
-        shutil.which("chromium")
-        or shutil.which("chromium-browser")
-        or shutil.which("google-chrome")
-    )
-    assert chromium, "The browser tests need Chromium or Chrome on PATH."
     problems = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)

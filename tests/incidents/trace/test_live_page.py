@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 from django.db import connections
 from playwright.sync_api import expect, sync_playwright
@@ -11,15 +9,13 @@ from agents.journal import MemoryJournal, StepKind
 from agents.status import Status
 from incidents.running import StoredJournal
 
-pytestmark = pytest.mark.filterwarnings("ignore:StreamingHttpResponse must consume")  # WhiteNoise
-
 
 @pytest.fixture
-def visit(server, member, monkeypatch):
+def visit(server, member, monkeypatch, chromium):
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright keeps a loop in this thread.
     cookie = {"name": "sessionid", "value": member().cookies["sessionid"].value, "url": server}
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=chromium)
 
         def open_page(path, **options):
             context = browser.new_context(**options)
