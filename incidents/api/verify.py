@@ -5,14 +5,14 @@ from pydantic import Field
 from agents.verifier import Support, check_claim
 from traceflow.accounts.actors import ActorRequest
 from traceflow.core.rates import Limited, spend
-from traceflow.core.schemas import Input
+from traceflow.core.text import UNSTORABLE
 
 MAX_TEXTS = 200
 
 router = Router()
 
 
-class ClaimIn(Input):
+class ClaimIn(Schema):
     claim: str = Field(min_length=1, max_length=settings.MAX_CLAIM_CHARS)
     evidence: list[str] = Field(max_length=MAX_TEXTS)
 
@@ -27,4 +27,6 @@ class SupportOut(Schema):
 def verify_claim(request: ActorRequest, body: ClaimIn) -> Support:
     """The Verifier's own check of one claim's facts and meaning."""
     spend(Limited.VERIFICATIONS)
-    return check_claim(body.claim, body.evidence)
+    # Text taken from PDFs and web pages holds such characters, and nothing here is stored.
+    claim, *evidence = (UNSTORABLE.sub(" ", text) for text in (body.claim, *body.evidence))
+    return check_claim(claim, evidence)
