@@ -20,6 +20,12 @@ def load(kind: Callable[..., Model], name: str, **options: Any) -> Model:
     return model
 
 
+def has_bf16() -> bool:
+    import torch
+
+    return torch.cpu._is_avx512_bf16_supported()
+
+
 @cache
 def _load_once(
     kind: Callable[..., Any], name: str, full_precision: bool = False, **options: Any
@@ -27,7 +33,7 @@ def _load_once(
     import torch  # Takes seconds, which commands that need no model should not pay.
     from transformers.utils import logging
 
-    halved = not full_precision and torch.cpu._is_avx512_bf16_supported()
+    halved = not full_precision and has_bf16()
     precision = torch.bfloat16 if halved else torch.float32
     options |= {"device": "cpu", "model_kwargs": {"dtype": precision}}
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]

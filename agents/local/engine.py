@@ -37,9 +37,9 @@ class LocalEngine:
 
     def _code(self) -> str:
         """The typed code, or the one that the manuals are sure the description means."""
-        manuals = self.case.first_findings("search_manuals")
-        sure = [
-            each for each in clean(manuals)[:1] if each.confidence >= SURE and not each.presumed
-        ]
-        inferred = [code for each in sure for code in each.evidence.codes]
-        return self.case.fault.error_code or "".join(inferred[:1])
+        if typed := self.case.fault.error_code:
+            return typed
+        leader = next(iter(clean(self.case.first_findings("search_manuals"))), None)
+        if leader and leader.confidence >= SURE and not leader.presumed:
+            return next(iter(leader.evidence.codes), "")
+        return ""

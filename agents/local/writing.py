@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from itertools import compress
 from uuid import UUID
 
 from agents.case import Case
@@ -42,9 +43,12 @@ def write_report(case: Case) -> Report:
         claims += [*_context(leader), *instructions(leader)]
     else:
         claims += _closest_notices(case)
+    checks = [first_check(cause.finding.evidence, cause.finding.quote) for cause in causes]
+    for cause in compress(causes, checks):
+        claims += notices(cause.finding.evidence)
     return Report(
-        hypotheses=tuple(_hypotheses(case, causes)),
-        claims=tuple(dict.fromkeys([*claims, *_rivals_notices(causes)])),
+        hypotheses=tuple(_hypotheses(case, causes, checks)),
+        claims=tuple(dict.fromkeys(claims)),
         questions=(WHICH_KIND,) if any(each.presumed for each in clean(manuals)[:1]) else (),
         set_aside=set_aside(case),
         remarks=remarks(case),
@@ -130,10 +134,12 @@ def _closest_notices(case: Case) -> list[Claim]:
     return [notice for each in _closest(case)[:1] for notice in notices(each.evidence)]
 
 
-def _hypotheses(case: Case, causes: list[Cause]) -> Iterator[Hypothesis]:
+def _hypotheses(
+    case: Case, causes: list[Cause], checks: list[Claim | None]
+) -> Iterator[Hypothesis]:
     """A source that disputes a cause neither supports it nor comes back as its rival."""
     disputing: set[UUID] = set()
-    for cause in causes:
+    for cause, check in zip(causes, checks, strict=True):
         if cause.finding.evidence.id in disputing:
             continue
         against = [
@@ -147,12 +153,8 @@ def _hypotheses(case: Case, causes: list[Cause]) -> Iterator[Hypothesis]:
                 each for each in cause.supporting if each.evidence_id not in disputing
             ),
             contradicting=tuple(dict.fromkeys(against)),
-            check=_check(cause) if len(causes) > 1 else None,
+            check=check if len(causes) > 1 else None,
         )
-
-
-def _check(cause: Cause) -> Claim | None:
-    return first_check(cause.finding.evidence, cause.finding.quote)
 
 
 def first_check(evidence: Evidence, cause: str) -> Claim | None:
@@ -165,12 +167,6 @@ def first_check(evidence: Evidence, cause: str) -> Claim | None:
         if _MAKES_SAFE.search(step):
             break
     return None
-
-
-def _rivals_notices(causes: list[Cause]) -> Iterator[Claim]:
-    for cause in causes:
-        if _check(cause):
-            yield from notices(cause.finding.evidence)
 
 
 def notices(evidence: Evidence) -> list[Claim]:

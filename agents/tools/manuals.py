@@ -15,6 +15,7 @@ from agents.values import Value
 from knowledge import codes, search
 from knowledge.models import Document, Machine, Passage
 from knowledge.passages.splitting import sentences
+from knowledge.readers.tables import SEPARATOR
 from knowledge.search import Decline
 from knowledge.trust import Trust
 
@@ -88,7 +89,7 @@ def _finding(
 
 
 def _sentence_like(quote: str, passage: Passage) -> str:
-    cells = (cell for sentence in sentences(passage.text) for cell in sentence.split(" | "))
+    cells = (cell for sentence in sentences(passage.text) for cell in sentence.split(SEPARATOR))
     best = process.extractOne(
         quote,
         [cell for cell in cells if not passage.heading.endswith(cell)],

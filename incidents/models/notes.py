@@ -1,15 +1,15 @@
 """What people add to an incident while they work on it."""
 
-from functools import partial
 from typing import Any
 from uuid import uuid4
 
-from django.db import models, transaction
+from django.db import models
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.utils import timezone
 
 from incidents.models.incidents import Incident
+from traceflow.core.files import delete_on_commit
 from traceflow.core.models import TenantOwned
 
 
@@ -31,8 +31,7 @@ class Comment(TenantOwned):
 
 @receiver(post_delete, sender=Comment)  # A signal, so that a deleted tenant's photos go too.
 def remove_photo(instance: Comment, **kwargs: Any) -> None:
-    if name := instance.photo.name:
-        transaction.on_commit(partial(instance.photo.storage.delete, name))
+    delete_on_commit(instance.photo)
 
 
 class Action(TenantOwned):

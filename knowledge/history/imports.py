@@ -2,7 +2,6 @@
 
 import shutil
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
@@ -26,6 +25,7 @@ from traceflow.accounts.actors import Actor
 from traceflow.accounts.roles import Role
 from traceflow.audit.models import Act, record
 from traceflow.core.errors import Conflict
+from traceflow.core.files import delete_on_commit
 from traceflow.core.jobs import submit
 
 
@@ -91,7 +91,7 @@ def _store(job: HistoryImport, export: Export) -> None:
         listed = machine_lists.add_machines(export.machines)
         added = add_work_orders(export.orders, job)
     record(job.by, Act.UPLOAD, f"Imported {job}")
-    transaction.on_commit(partial(job.file.storage.delete, str(job.file)))
+    delete_on_commit(job.file)
     job.finish(
         status=Progress.READY,
         file="",

@@ -1,8 +1,7 @@
-from functools import partial
 from pathlib import PurePath
 from typing import Any, ClassVar
 
-from django.db import models, transaction
+from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
@@ -10,6 +9,7 @@ from django.urls import reverse
 
 from knowledge.models.machines import Category, Machine
 from knowledge.trust import Trust
+from traceflow.core.files import delete_on_commit
 from traceflow.core.models import Job, Queue, TenantManager, TenantOwned
 from traceflow.core.text import name_key
 
@@ -119,8 +119,7 @@ class Document(Job):
 
 @receiver(post_delete, sender=Document)  # A signal, so that a deleted tenant's files go too.
 def remove_original(instance: Document, **kwargs: Any) -> None:
-    if name := instance.file.name:
-        transaction.on_commit(partial(instance.file.storage.delete, name))
+    delete_on_commit(instance.file)
 
 
 class DocumentPage(TenantOwned):
