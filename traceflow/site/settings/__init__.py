@@ -16,6 +16,8 @@ django_stubs_ext.monkeypatch()  # Lets Django's generic classes take type argume
 INSTALLED_APPS = [
     "traceflow.site",
     "evaluation",
+    "integrations",
+    "analyses",
     "incidents",
     "agents",
     "knowledge",

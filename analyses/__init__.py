@@ -1,0 +1,1 @@
+"""The investigator's bench: saved, cited answers to questions wider than one fault."""

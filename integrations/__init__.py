@@ -1,0 +1,1 @@
+"""Ways in and out for other programs: MCP, chat, email and webhooks."""
