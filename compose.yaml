@@ -69,6 +69,10 @@ services:
     <<: *traceflow
     command: [work, diagnosis]
 
+  analysis:
+    <<: *traceflow
+    command: [work, analysis]
+
   ingestion:
     <<: *traceflow
     command: [work, ingestion]

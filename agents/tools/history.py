@@ -32,7 +32,7 @@ class NoArguments(Value):
 def machine_history(fault: Fault, arguments: NoArguments) -> Findings:
     machine = machine_of(fault)
     entries = history.of_machine(machine, without_fault=fault.id)
-    return Findings(found=tuple(Finding(evidence=_evidence(entry)) for entry in entries))
+    return Findings(found=tuple(Finding(evidence=entry_evidence(entry)) for entry in entries))
 
 
 def similar_incidents(fault: Fault, lookup: Lookup) -> Findings:
@@ -67,7 +67,7 @@ def _is_same_event(entry: HistoryEntry, fault: Fault, machine: Machine) -> bool:
 
 
 def _repair(match: history.Match) -> Finding:
-    evidence = _evidence(match.entry)
+    evidence = entry_evidence(match.entry)
     record = evidence.records[0]
     fix = record.fix if is_advisable(record.fix) else ""
     chance = CONFIRMED_CHANCE if record.confirmed_by else WORK_ORDER_CHANCE
@@ -79,7 +79,7 @@ def _repair(match: history.Match) -> Finding:
     )
 
 
-def _evidence(entry: HistoryEntry) -> Evidence:
+def entry_evidence(entry: HistoryEntry) -> Evidence:
     record = _record(entry)
     labelled = {"Problem": record.problem, "Cause": record.cause, "Fix": record.fix}
     text = "\n".join([_when(entry), *(f"{k}: {v}" for k, v in labelled.items() if v)])

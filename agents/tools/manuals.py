@@ -45,7 +45,7 @@ def search_manuals(fault: Fault, lookup: Lookup) -> Findings:
     results = search.search(query, limit=PASSAGES)
     passages = [each for hit in results.hits for each in (hit.passage, *hit.corroborated_by)]
     prefetch_related_objects([passage.document for passage in passages], "categories")
-    snapshots = {passage: _evidence(passage) for passage in passages}
+    snapshots = {passage: passage_evidence(passage) for passage in passages}
     leader = next((hit for hit in results.hits if not hit.passage.injected), None)
     presumed = kinds.presumed(snapshots, machine, lookup.error_code)
     hits = [(_on_this_code(hit, lookup.error_code), hit is leader) for hit in results.hits]
@@ -83,7 +83,7 @@ def _finding(
             )
             for other in hit.corroborated_by
         ),
-        sequel=tuple(snapshots.get(each) or _evidence(each) for each in sequel),
+        sequel=tuple(snapshots.get(each) or passage_evidence(each) for each in sequel),
         presumed=hit.passage in presumed,
     )
 
@@ -116,7 +116,7 @@ def _opens_an_entry(passage: Passage) -> bool:
     return any(code in opening[:KEY_CHARS] for code in passage.codes)
 
 
-def _evidence(passage: Passage) -> Evidence:
+def passage_evidence(passage: Passage) -> Evidence:
     document = passage.document
     categories = [] if document.all_categories else document.categories.all()
     return Evidence(

@@ -14,7 +14,7 @@ from agents.report import Citation, Claim, ClaimKind, Hypothesis
 from agents.verdict import Failure
 from agents.verifier import defeats_a_safeguard
 from incidents.models import Review, Run
-from incidents.reports.sources import Reference, Sources
+from incidents.reports.sources import Reference, Sources, source_changes
 from knowledge.models import Document
 
 LIKELY = 0.4
@@ -76,13 +76,7 @@ class Layout:
         return cls(run.fault, outcome, getattr(run, "review", None)) if outcome else None
 
     def changed_sources(self, documents: Mapping[UUID, Document]) -> list[str]:
-        """What has become of the cited documents, given those that still exist."""
-        cited = {each.evidence.document_id: each.evidence.document for each in self.sources.listed}
-        return [
-            f"{name} has been {'replaced' if key in documents else 'deleted'} since this report."
-            for key, name in cited.items()
-            if key and (key not in documents or documents[key].superseded_by_id)
-        ]
+        return source_changes(self.sources, documents)
 
     def _root_cause(self) -> Iterator[Line]:
         if not self.report.hypotheses:

@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -5,6 +6,7 @@ from django.utils.text import Truncator
 
 from agents.evidence import Evidence
 from agents.report import Citation
+from knowledge.models import Document
 
 CODE_CHARS = 40
 
@@ -50,3 +52,13 @@ class Sources:
         for reference in self.references.values():
             first.setdefault(reference.number, reference)
         return list(first.values())
+
+
+def source_changes(sources: Sources, documents: Mapping[UUID, Document]) -> list[str]:
+    """What has become of the cited documents, given those that still exist."""
+    cited = {each.evidence.document_id: each.evidence.document for each in sources.listed}
+    return [
+        f"{name} has been {'replaced' if key in documents else 'deleted'} since this report."
+        for key, name in cited.items()
+        if key and (key not in documents or documents[key].superseded_by_id)
+    ]

@@ -27,7 +27,7 @@ from traceflow.site.watchdog import Watchdog
 logger = logging.getLogger(__name__)
 BEAT_SECONDS = 2
 STOP_SECONDS = 3
-INGESTION_NICENESS = 15
+NICENESS = {Queue.DIAGNOSIS: 0, Queue.ANALYSIS: 8, Queue.INGESTION: 15}
 
 
 class WorkerCluster:
@@ -56,8 +56,8 @@ class WorkerCluster:
             self._stop(cluster)
 
     def _start(self) -> Cluster:
+        os.nice(NICENESS[self.queue])
         if self.queue == Queue.INGESTION:
-            os.nice(INGESTION_NICENESS)
             queue_stale_documents()
         post_spawn.connect(self._prepare_worker)
         cluster = Cluster(Broker(self.queue.value))

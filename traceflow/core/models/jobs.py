@@ -17,6 +17,7 @@ LEASE = timedelta(seconds=15)
 
 class Queue(models.TextChoices):
     DIAGNOSIS = "diagnosis"
+    ANALYSIS = "analysis"
     INGESTION = "ingestion"
 
 

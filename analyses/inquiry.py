@@ -1,0 +1,64 @@
+"""What a workflow is asked, and all that it may read. Every narrowing is done here."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Self
+
+from django.db.models import Q, QuerySet
+
+from analyses.filters import Filters
+from analyses.models import Analysis
+from incidents.models import Incident
+from knowledge.library.filters import narrow
+from knowledge.models import Category, Document, HistoryEntry, Machine
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    subject: str
+    documents: QuerySet[Document]
+    history: QuerySet[HistoryEntry]  # Work orders, and the faults filed here.
+    incidents: QuerySet[Incident]
+    incident: Incident | None = None  # The one it follows up or is about.
+    draft: str = ""  # A memo as someone has edited it.
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> Self:
+        filters = analysis.filters
+        return cls(
+            subject=analysis.subject,
+            documents=_documents(filters, analysis.incident),
+            history=HistoryEntry.objects.filter(_records(filters, "day"), retired=False),
+            incidents=Incident.objects.filter(_records(filters, "created_at__date")),
+            incident=analysis.incident,
+            draft=analysis.draft,
+        )
+
+
+def _documents(filters: Filters, incident: Incident | None) -> QuerySet[Document]:
+    documents = Document.objects.searchable()
+    if machine := Machine.objects.find(filters.machine):
+        documents = Document.objects.applying_to(machine.category, machine)
+    elif incident:
+        documents = Document.objects.applying_to(incident.category, incident.machine)
+    return narrow(
+        documents,
+        system_category=filters.system_category,
+        ids=filters.documents,
+        kind=filters.type,
+        since=filters.since,
+        until=filters.until,
+    )
+
+
+def _records(filters: Filters, day: str) -> Q:
+    if filters.documents_only:
+        return Q(pk__in=[])
+    wanted = Q()
+    if filters.machine:
+        wanted &= Q(machine=Machine.objects.find(filters.machine))
+    if filters.system_category:
+        category = Category.objects.find(filters.system_category)
+        wanted &= Q(machine__category=category) if category else Q(pk__in=[])
+    span: dict[str, date | None] = {f"{day}__gte": filters.since, f"{day}__lte": filters.until}
+    return wanted & Q(**{lookup: value for lookup, value in span.items() if value})

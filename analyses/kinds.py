@@ -1,0 +1,10 @@
+from django.db import models
+
+
+class Kind(models.TextChoices):
+    ASK = "ask", "Answer"
+    CHRONOLOGY = "chronology"
+    PROFILE = "profile"
+    CONTRADICTIONS = "contradictions"
+    MEMO = "memo"
+    CITATION_CHECK = "citation_check", "Citation check"

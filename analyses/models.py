@@ -1,0 +1,52 @@
+from django.db import models
+from django.urls import reverse
+from django.utils.text import Truncator
+
+from analyses.filters import Filters
+from analyses.kinds import Kind
+from analyses.result import Result
+from incidents.models import Incident
+from knowledge.models import Progress
+from traceflow.core.models import Job, Queue
+
+TITLE_CHARS = 90
+
+
+class Analysis(Job):
+    """One question put to the plant's sources, and its answer. An answer is never rewritten."""
+
+    queue = Queue.ANALYSIS
+    handler = "analyses.running.execute"
+    failed_status = Progress.FAILED
+
+    kind = models.CharField(choices=Kind)
+    subject = models.TextField(blank=True)
+    filters_json = models.JSONField(default=dict)
+    asked_by = models.CharField()
+    incident = models.ForeignKey(Incident, models.CASCADE, null=True, related_name="analyses")
+    # An edited memo is a new analysis, so that the earlier text and its check are kept.
+    revises = models.OneToOneField("self", models.CASCADE, null=True, related_name="revision")
+    draft = models.TextField(blank=True)
+
+    status = models.CharField(choices=Progress, default=Progress.QUEUED)
+    result_json = models.JSONField(null=True)
+
+    class Meta(Job.Meta):
+        verbose_name_plural = "analyses"
+        ordering = ["-created_at"]
+        indexes = [*Job.Meta.indexes, models.Index("tenant", "created_at", name="analysis_recent")]
+
+    def __str__(self) -> str:
+        about = " ".join(self.subject.split()) or str(self.incident or "Every source")
+        return Truncator(about).chars(TITLE_CHARS)
+
+    def get_absolute_url(self) -> str:
+        return reverse("analyses:detail", args=[self.pk])
+
+    @property
+    def filters(self) -> Filters:
+        return Filters.model_validate(self.filters_json)
+
+    @property
+    def result(self) -> Result | None:
+        return Result.model_validate(self.result_json) if self.result_json else None

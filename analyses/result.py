@@ -1,0 +1,94 @@
+"""What a workflow finds. Pages, the API and exports are renderings of it."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import Self
+from uuid import UUID
+
+from django.db import models
+
+from agents.evidence import Evidence
+from agents.report import Citation, Hypothesis
+from agents.values import Value
+
+
+class Mark(models.TextChoices):
+    """What a reader must know of a point before relying on it."""
+
+    SUPPORTED = "supported"
+    CONTRADICTED = "contradicted"
+    UNSUPPORTED = "unsupported"
+    DISPUTED = "disputed"  # The sources disagree among themselves.
+    UNVERIFIED = "unverified", "Unverified source"
+    WARNING = "warning"  # A safety notice that governs the points after it.
+    HIGH = "high", "High severity"
+    MEDIUM = "medium", "Medium severity"
+    LOW = "low", "Low severity"
+
+
+class Point(Value):
+    """One statement, with the quotes for and against it."""
+
+    text: str
+    supporting: tuple[Citation, ...] = ()
+    contradicting: tuple[Citation, ...] = ()
+    label: str = ""  # Stands before the text: a date in words, a name, "Why?".
+    mark: Mark | None = None
+    confidence: float | None = None
+    note: str = ""  # Why it is so marked, in code's own words.
+    when: str = ""  # ISO 8601, as precise as its source: 2024, 2024-03 or 2024-03-05.
+
+    def as_hypothesis(self) -> Hypothesis:
+        cited = float(bool(self.supporting))
+        return Hypothesis(
+            statement=self.text,
+            confidence=cited if self.confidence is None else self.confidence,
+            supporting=self.supporting,
+            contradicting=self.contradicting,
+        )
+
+
+class Style(StrEnum):
+    PROSE = "prose"  # A paragraph for each point.
+    QUOTED = "quoted"  # The same, each followed by its quotes.
+    PAIRED = "paired"  # The same, with the quotes for and against side by side.
+    LIST = "list"
+    STEPS = "steps"
+    TIMELINE = "timeline"
+
+
+class Section(Value):
+    title: str
+    points: tuple[Point, ...]
+    style: Style = Style.LIST
+    is_finding: bool = True  # Leads, gaps and safety notices are not.
+
+
+class Result(Value):
+    sections: tuple[Section, ...] = ()
+    evidence: dict[UUID, Evidence] = {}
+    summary: str = ""  # One sentence in code's own words, which also says when nothing was found.
+    remarks: tuple[str, ...] = ()  # What was searched and what was missing.
+
+    @classmethod
+    def of(
+        cls,
+        sections: Iterable[Section],
+        evidence: Iterable[Evidence],
+        summary: str = "",
+        remarks: Iterable[str] = (),
+    ) -> Self:
+        """Leaves out empty sections, and evidence that nothing cites."""
+        kept = tuple(section for section in sections if section.points)
+        points = (point for section in kept for point in section.points)
+        cited = {c.evidence_id for it in points for c in (*it.supporting, *it.contradicting)}
+        return cls(
+            sections=kept,
+            evidence={each.id: each for each in evidence if each.id in cited},
+            summary=summary,
+            remarks=tuple(dict.fromkeys(remarks)),
+        )
+
+    @property
+    def findings(self) -> list[Point]:
+        return [point for each in self.sections if each.is_finding for point in each.points]

@@ -1,0 +1,29 @@
+"""What a worker does with an analysis."""
+
+from collections.abc import Callable
+
+from django.utils.module_loading import import_string
+
+from analyses.inquiry import Inquiry
+from analyses.kinds import Kind
+from analyses.models import Analysis
+from analyses.result import Result
+from knowledge.models import Progress
+
+Workflow = Callable[[Inquiry], Result]
+
+WORKFLOWS = {
+    Kind.ASK: "analyses.ask.answer",
+    Kind.CHRONOLOGY: "analyses.chronology.chronology",
+    Kind.PROFILE: "analyses.profile.profile",
+    Kind.CONTRADICTIONS: "analyses.contradictions.contradictions",
+    Kind.MEMO: "analyses.memo.memo",
+    Kind.CITATION_CHECK: "analyses.citation_check.check_citations",
+}
+
+
+def execute(analysis: Analysis) -> None:
+    analysis.advance(status=Progress.PROCESSING)
+    workflow: Workflow = import_string(WORKFLOWS[Kind(analysis.kind)])
+    result = workflow(Inquiry.of(analysis))
+    analysis.finish(status=Progress.READY, result_json=result.model_dump(mode="json"))

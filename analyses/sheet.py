@@ -1,0 +1,89 @@
+"""A result arranged for reading, in no format. The page and every export draw one `Sheet`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+from django.utils import timezone
+
+from analyses.models import Analysis
+from analyses.result import Mark, Point, Result, Style
+from incidents.reports.sources import Reference, Sources, source_changes
+from knowledge.models import Document
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    label: str = ""
+    mark: Mark | None = None
+    note: str = ""
+    supporting: tuple[Reference, ...] = ()
+    contradicting: tuple[Reference, ...] = ()
+
+    @property
+    def references(self) -> tuple[Reference, ...]:
+        return (*self.supporting, *self.contradicting)
+
+
+@dataclass(frozen=True)
+class Part:
+    title: str
+    style: Style
+    lines: tuple[Line, ...]
+
+    @property
+    def shows_quotes(self) -> bool:
+        """Whether all of them are shown. Those of a line that is contradicted always are."""
+        return self.style in (Style.QUOTED, Style.PAIRED)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    title: str
+    byline: str
+    cautions: tuple[str, ...]  # Shown first in every format.
+    summary: str
+    parts: tuple[Part, ...]
+    remarks: tuple[str, ...]
+    sources: tuple[Reference, ...]  # One for each number.
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> Self:
+        result = analysis.result or Result()
+        sources = Sources(result.evidence)
+        parts = tuple(
+            Part(each.title, each.style, tuple(_line(point, sources) for point in each.points))
+            for each in result.sections
+        )
+        day = timezone.localdate(analysis.created_at)
+        return cls(
+            title=f"{analysis.get_kind_display()}: {analysis}",
+            byline=f"For {analysis.asked_by}, {day.day} {day:%B %Y}",
+            cautions=tuple(_cautions(analysis, sources)),
+            summary=result.summary,
+            parts=parts,
+            remarks=result.remarks,
+            sources=tuple(sources.listed),
+        )
+
+
+def _line(point: Point, sources: Sources) -> Line:
+    confidence = "" if point.confidence is None else f"Confidence {point.as_hypothesis().percent}."
+    return Line(
+        text=point.text,
+        label=point.label,
+        mark=point.mark,
+        note=f"{confidence} {point.note}".strip(),
+        supporting=sources.refer(*point.supporting),
+        contradicting=sources.refer(*point.contradicting),
+    )
+
+
+def _cautions(analysis: Analysis, sources: Sources) -> Iterator[str]:
+    if analysis.error:
+        yield analysis.error
+    if hasattr(analysis, "revision"):
+        yield "This text has since been edited."
+    cited = [each.evidence.document_id for each in sources.listed if each.evidence.document_id]
+    yield from source_changes(sources, Document.objects.in_bulk(cited))
