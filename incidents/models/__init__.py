@@ -1,4 +1,5 @@
 from incidents.models.approvals import Approval
+from incidents.models.cases import CaseIncident
 from incidents.models.incidents import Incident, Severity
 from incidents.models.notes import Action, Comment
 from incidents.models.reviews import Decision, Review
@@ -7,6 +8,7 @@ from incidents.models.runs import Run, RunEvent, RunStep
 __all__ = [
     "Action",
     "Approval",
+    "CaseIncident",
     "Comment",
     "Decision",
     "Incident",

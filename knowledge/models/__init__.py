@@ -1,3 +1,4 @@
+from knowledge.models.cases import CaseDocument, CaseFile, CaseGrant
 from knowledge.models.documents import Document, Progress
 from knowledge.models.history import (
     HistoryEmbedding,
@@ -10,6 +11,9 @@ from knowledge.models.index import IndexedDocument, Passage, Posting, Synonyms, 
 from knowledge.models.machines import Category, FormerName, Machine
 
 __all__ = [
+    "CaseDocument",
+    "CaseFile",
+    "CaseGrant",
     "Category",
     "Document",
     "FormerName",

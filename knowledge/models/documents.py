@@ -10,7 +10,7 @@ from django.urls import reverse
 from knowledge.models.machines import Category, Machine
 from knowledge.trust import Trust
 from traceflow.core.files import delete_on_commit
-from traceflow.core.models import Job, Queue, TenantManager, TenantOwned
+from traceflow.core.models import CaseOwned, Job, Queue, TenantManager, TenantOwned
 from traceflow.core.text import name_key
 
 
@@ -54,7 +54,7 @@ def in_category(category: Category | None) -> Q:
     return Q(all_categories=True) | Q(Exists(links))
 
 
-class Document(Job):
+class Document(Job, CaseOwned):
     queue = Queue.INGESTION
     handler = "knowledge.library.ingestion.ingest"
     failed_status = Progress.FAILED
@@ -96,7 +96,10 @@ class Document(Job):
     class Meta(Job.Meta):
         constraints = [
             models.UniqueConstraint(
-                "tenant", "sha256", condition=~Q(sha256=""), name="one_document_per_file"
+                fields=["tenant", "sha256", "case_file"],
+                condition=~Q(sha256=""),
+                nulls_distinct=False,
+                name="one_document_per_file",
             )
         ]
 

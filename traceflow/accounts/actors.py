@@ -16,13 +16,14 @@ class Actor:
     tenant: Tenant
     name: str
     roles: frozenset[Role]
+    user: User | None = None  # A token or a command is no person.
 
     @classmethod
     def for_member(cls, membership: Membership) -> Self:
         # Unlike has_perm(), this gives a superuser only what was granted.
         granted = set(get_user_perms(membership.user, membership.tenant))
         roles = frozenset(role for role in Role if role in granted)
-        return cls(membership.tenant, membership.user.username, roles)
+        return cls(membership.tenant, membership.user.username, roles, membership.user)
 
     @classmethod
     def for_token(cls, token: ApiToken) -> Self:

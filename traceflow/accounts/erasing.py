@@ -12,12 +12,12 @@ from django.db.models import CharField
 from django.db.models.functions import Cast
 
 from traceflow.accounts.models import Tenant
-from traceflow.core.tenancy import tenant_scope
+from traceflow.core.tenancy import EVERY_CASE, case_scope, tenant_scope
 
 
 def erase(tenant: Tenant) -> None:
     folder = str(tenant.pk)
-    with tenant_scope(tenant.pk), transaction.atomic():
+    with tenant_scope(tenant.pk), case_scope(EVERY_CASE), transaction.atomic():
         _forget_admin_history(tenant)
         tenant.delete()
         transaction.on_commit(partial(_remove_folder, folder))

@@ -1,4 +1,4 @@
-"""The database's own guard between tenants, brought up to date after every migration."""
+"""The database's guard between tenants and case files, brought up to date after every migration."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,11 +6,12 @@ from typing import Any
 from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
-from django.db import connection, connections, transaction
+from django.db import connection, connections, models, transaction
 from django.db.backends.utils import truncate_name
 from psycopg import sql
 
-from traceflow.core.models import TenantOwned
+from traceflow.core.models import CaseOwned, TenantOwned
+from traceflow.core.tenancy import EVERY_CASE
 
 # The only tables outside row-level security: they are read before a tenant is known.
 SHARED_MODELS = frozenset(
@@ -21,6 +22,7 @@ SHARED_MODELS = frozenset(
         "accounts.TenantGrant",
         "accounts.User",
         "core.Worker",
+        "knowledge.CaseGrant",
         "site.Counter",
         "site.KeyFingerprint",
     }
@@ -39,6 +41,15 @@ DROP POLICY IF EXISTS tenant ON {table};
 CREATE POLICY tenant ON {table}
     USING (tenant_id = (SELECT NULLIF(current_setting('traceflow.tenant', true), '')::bigint))
 """
+CASE_POLICY = """
+DROP POLICY IF EXISTS {name} ON {table};
+CREATE POLICY {name} ON {table} AS RESTRICTIVE USING ({column} IS NULL OR %s)
+"""
+IN_CASE = CASE_POLICY % (
+    "(SELECT NULLIF(current_setting('traceflow.case', true), '')::uuid)"
+    f" IN ({{column}}, '{EVERY_CASE}')"
+)
+WITH_PARENT = CASE_POLICY % "EXISTS (SELECT FROM {target} WHERE id = {table}.{column})"
 # Foreign keys ignore policies, so each is repeated with the tenant in it.
 SAME_TENANT = """
 CREATE UNIQUE INDEX IF NOT EXISTS {index} ON {target} (id, tenant_id);
@@ -66,6 +77,12 @@ def secure_tables(using: str, **kwargs: Any) -> None:
             if table not in tables:
                 continue
             cursor.execute(_compose(POLICY, table=table))
+            if issubclass(model, CaseOwned):
+                cursor.execute(
+                    _compose(IN_CASE, table=table, name="in_case", column="case_file_id")
+                )
+            for names in _parents_in_cases(model):
+                cursor.execute(_compose(WITH_PARENT, table=table, **names))
             if model.append_only:
                 cursor.execute(_compose(APPEND_ONLY, table=table, role=role))
             existing = owner.introspection.get_constraints(cursor, table)
@@ -94,6 +111,21 @@ def _references(model: type[TenantOwned]) -> Iterator[dict[str, str]]:
                     "column": str(field.column),
                     "target": target._meta.db_table,
                     "index": truncate_name(f"{target._meta.db_table}_id_tenant", 63),
+                }
+
+
+def _parents_in_cases(model: type[models.Model]) -> Iterator[dict[str, str]]:
+    """The rows with which this one is deleted, where a case file may own them."""
+    for field in model._meta.concrete_fields:
+        if isinstance(field, models.ForeignKey) and field.remote_field.on_delete is models.CASCADE:
+            target = field.related_model
+            if target is not model and (
+                issubclass(target, CaseOwned) or any(_parents_in_cases(target))
+            ):
+                yield {
+                    "name": f"with_{field.name}",
+                    "column": str(field.column),
+                    "target": target._meta.db_table,
                 }
 
 

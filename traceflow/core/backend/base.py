@@ -1,4 +1,4 @@
-"""PostgreSQL, told the active tenant before any statement that could read another's rows."""
+"""PostgreSQL, told the active tenant and case file before any statement."""
 
 from typing import Any
 
@@ -6,19 +6,23 @@ from django.db.backends.postgresql import base
 from psycopg import OperationalError
 from psycopg.pq import TransactionStatus
 
-from traceflow.core.tenancy import active_tenant
+from traceflow.core.tenancy import active_case, active_tenant
+
+ANNOUNCE = """
+SELECT set_config('traceflow.tenant', %s, false), set_config('traceflow.case', %s, false)
+"""
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
     # What the server's setting holds. A pooled connection may have served another tenant, and
     # a rollback reverts the setting, so after either it is unknown and is sent again.
-    announced_tenant: str | None = None
+    announced: tuple[str, str] | None = None
 
     def create_cursor(self, name: str | None = None) -> Any:
-        tenant = str(active_tenant.get() or "")
-        if tenant != self.announced_tenant and not self._is_aborted():
-            self.connection.execute("SELECT set_config('traceflow.tenant', %s, false)", [tenant])
-            self.announced_tenant = tenant
+        scope = str(active_tenant.get() or ""), str(active_case.get() or "")
+        if scope != self.announced and not self._is_aborted():
+            self.connection.execute(ANNOUNCE, scope)
+            self.announced = scope
         return super().create_cursor(name)
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
@@ -34,21 +38,21 @@ class DatabaseWrapper(base.DatabaseWrapper):
         return connection
 
     def connect(self) -> None:
-        self.announced_tenant = None
+        self.announced = None
         super().connect()
 
     def commit(self) -> None:
         if self.connection and self._is_aborted():  # Committing will roll it back.
-            self.announced_tenant = None
+            self.announced = None
         super().commit()
 
     def rollback(self) -> None:
-        self.announced_tenant = None
+        self.announced = None
         super().rollback()
 
     def savepoint_rollback(self, sid: str) -> None:
         super().savepoint_rollback(sid)
-        self.announced_tenant = None
+        self.announced = None
 
     def _is_aborted(self) -> bool:
         return bool(self.connection.info.transaction_status == TransactionStatus.INERROR)

@@ -22,7 +22,7 @@ from traceflow.core.errors import explain
 from traceflow.core.jobs.broker import Broker, lane
 from traceflow.core.models.jobs import LEASE, Job, LeaseLost, Worker
 from traceflow.core.observing import job_scope
-from traceflow.core.tenancy import tenant_scope
+from traceflow.core.tenancy import EVERY_CASE, case_scope, tenant_scope
 
 logger = logging.getLogger(__name__)
 UNCLAIMED = Q(finished_at=None) & (Q(lease=None) | Q(lease_until__lt=Now()))
@@ -51,11 +51,13 @@ def perform(model_label: str, tenant_id: int, job_id: UUID) -> None:
     lease = uuid4()
     with tenant_scope(tenant_id), job_scope(model_label, job_id), suppress(LeaseLost):
         # The attempt is counted first, because one that kills its worker cannot report back.
-        jobs.filter(UNCLAIMED).update(
-            lease=lease, lease_until=Now() + LEASE, attempts=F("attempts") + 1
-        )
-        if job := jobs.filter(lease=lease).first():
-            with _renewing(job):
+        with case_scope(EVERY_CASE):
+            jobs.filter(UNCLAIMED).update(
+                lease=lease, lease_until=Now() + LEASE, attempts=F("attempts") + 1
+            )
+            job = jobs.filter(lease=lease).first()
+        if job:
+            with job.at_home(), _renewing(job):
                 _attempt(job)
 
 
@@ -95,7 +97,7 @@ def _renewing(job: Job) -> Iterator[None]:
 
     def renew() -> None:
         while not done.wait(LEASE.total_seconds() / 5):
-            with tenant_scope(job.tenant_id), suppress(OperationalError, InterfaceError):
+            with job.at_home(), suppress(OperationalError, InterfaceError):
                 held.filter(finished_at=None).update(lease_until=Now() + LEASE)
             connection.close()
 

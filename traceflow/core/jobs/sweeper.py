@@ -10,7 +10,7 @@ from django.db.models.functions import Now
 from traceflow.core.jobs.broker import tenants_with_tasks
 from traceflow.core.jobs.running import UNCLAIMED, submit
 from traceflow.core.models.jobs import LEASE, Job, Queue
-from traceflow.core.tenancy import tenant_scope
+from traceflow.core.tenancy import EVERY_CASE, case_scope, tenant_scope
 
 # It runs as the owner, past row-level security, so that one query finds the few tenants worth
 # entering. It tells nothing but their numbers.
@@ -53,7 +53,7 @@ def install_lookout(using: str, **kwargs: Any) -> None:
 
 
 def _requeue(queue: Queue, tenant_id: int, lost: Q) -> None:
-    with tenant_scope(tenant_id), transaction.atomic():
+    with tenant_scope(tenant_id), case_scope(EVERY_CASE), transaction.atomic():
         for kind in _kinds():
             if kind.queue == queue:
                 jobs = kind.objects.filter(UNCLAIMED & lost).order_by("created_at")

@@ -1,5 +1,5 @@
 from traceflow.core.models.bookings import Booking
 from traceflow.core.models.jobs import Job, Queue, Worker
-from traceflow.core.models.owned import TenantManager, TenantOwned
+from traceflow.core.models.owned import CaseOwned, TenantManager, TenantOwned
 
-__all__ = ["Booking", "Job", "Queue", "TenantManager", "TenantOwned", "Worker"]
+__all__ = ["Booking", "CaseOwned", "Job", "Queue", "TenantManager", "TenantOwned", "Worker"]

@@ -1,5 +1,7 @@
 """Background work. The queue may drop or repeat a task, so a job's own row is the truth."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, ClassVar
@@ -11,6 +13,7 @@ from django.utils import timezone
 
 from traceflow.core.models.owned import TenantOwned
 from traceflow.core.observing import job_ended
+from traceflow.core.tenancy import case_scope, tenant_scope
 
 LEASE = timedelta(seconds=15)
 
@@ -49,6 +52,12 @@ class Job(TenantOwned):
     @property
     def is_working(self) -> bool:
         return not self.finished_at
+
+    @contextmanager
+    def at_home(self) -> Iterator[None]:
+        """Enters its tenant and, if one owns it, its case file."""
+        with tenant_scope(self.tenant_id), case_scope(getattr(self, "case_file_id", None)):
+            yield
 
     def advance(self, **fields: Any) -> None:
         """Stores progress. Call it in the transaction that stores the work it stands for."""

@@ -2,7 +2,7 @@ from typing import Any, ClassVar, Self, TypeVar
 
 from django.db import models
 
-from traceflow.core.tenancy import current_tenant_id
+from traceflow.core.tenancy import current_case_id, current_tenant_id
 
 Row = TypeVar("Row", bound=models.Model)
 
@@ -35,6 +35,25 @@ class TenantOwned(models.Model):
     )
 
     objects: ClassVar[TenantManager[Self]] = TenantManager()
+
+    class Meta:
+        abstract = True
+
+
+class CaseOwned(TenantOwned):
+    """A row that, if it was made inside a case file, is seen only from inside that case file.
+
+    Row-level security hides it, and with it every row that deleting it would delete.
+    """
+
+    case_file = models.ForeignKey(
+        "knowledge.CaseFile",
+        models.CASCADE,
+        null=True,
+        default=current_case_id,
+        editable=False,
+        related_name="+",
+    )
 
     class Meta:
         abstract = True
