@@ -124,11 +124,14 @@ class Installation:
         )
 
     def processes(self, *words: str) -> list[psutil.Process]:
-        """Those under `up` whose command has these words."""
+        """Its Python processes whose command has these words.
+
+        The database is under `up` too for a moment, while it is being started again.
+        """
         found = []
         for child in psutil.Process(self.up.pid).children(recursive=True) if self.up else []:
             with suppress(psutil.NoSuchProcess):
-                if set(words) <= set(child.cmdline()):
+                if {sys.executable, *words} <= set(child.cmdline()):
                     found.append(child)
         return found
 
