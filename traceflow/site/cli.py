@@ -17,7 +17,7 @@ NEED_NO_DATABASE = {"bench", "check", "check_claims", "doctor", "fetch_models", 
 NEED_NO_DATABASE |= {"fit_encoder"}
 NEED_NO_SCHEMA = {"makemigrations", "migrate", "showmigrations", "sqlmigrate"}
 NEED_NO_SCHEMA |= {"adopt_key", "backup", "restore"}
-OUR_APPS = ("traceflow.", "knowledge", "incidents", "evaluation")
+OUR_APPS = ("traceflow.", "knowledge", "incidents", "analyses", "integrations", "evaluation")
 
 
 def main() -> None:
