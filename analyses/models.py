@@ -7,12 +7,12 @@ from analyses.kinds import Kind
 from analyses.result import Result
 from incidents.models import Incident
 from knowledge.models import Progress
-from traceflow.core.models import Job, Queue
+from traceflow.core.models import CaseOwned, Job, Queue
 
 TITLE_CHARS = 90
 
 
-class Analysis(Job):
+class Analysis(Job, CaseOwned):
     """One question put to the plant's sources, and its answer. An answer is never rewritten."""
 
     queue = Queue.ANALYSIS

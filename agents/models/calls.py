@@ -5,7 +5,7 @@ from django.db import models
 from django.utils import timezone
 
 from agents.models.providers import Task
-from traceflow.core.models import TenantManager, TenantOwned
+from traceflow.core.models import CaseOwned, TenantManager, TenantOwned
 
 
 class ModelCallManager(TenantManager["ModelCall"]):
@@ -37,11 +37,15 @@ class ModelCall(TenantOwned):
         indexes = [models.Index("tenant", "at", name="model_call_recent")]
 
 
-class CachedReply(TenantOwned):
+class CachedReply(CaseOwned):
     key = models.CharField()
     reply = models.JSONField()
     at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [models.UniqueConstraint("tenant", "key", name="one_cached_reply")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["tenant", "key", "case_file"], nulls_distinct=False, name="one_cached_reply"
+            )
+        ]
         indexes = [models.Index("tenant", "at", name="cached_reply_age")]

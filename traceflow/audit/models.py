@@ -1,8 +1,8 @@
 from django.db import models
 from django.utils import timezone
 
-from traceflow.core.models import TenantOwned
-from traceflow.core.tenancy import current_tenant_id
+from traceflow.core.models import CaseOwned, TenantOwned
+from traceflow.core.tenancy import current_case_id, current_tenant_id
 
 
 class Act(models.TextChoices):
@@ -42,6 +42,21 @@ class AuditEntry(TenantOwned):
         return f"{self.get_act_display()} by {self.who}"
 
 
+class CaseEntry(CaseOwned):
+    """What was done inside a case file, in the words that the tenant's log must not hold."""
+
+    at = models.DateTimeField(default=timezone.now)
+    who = models.CharField()
+    act = models.CharField(choices=Act)
+    what = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+
 def record(who: str, act: Act, what: str = "") -> None:
     """Call it in the transaction that does the deed, so that both happen or neither."""
+    if case_id := current_case_id():
+        CaseEntry.objects.create(who=who, act=act, what=what)
+        what = f"In case file {case_id}"
     AuditEntry.objects.create(who=who, act=act, what=what)

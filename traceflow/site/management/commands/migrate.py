@@ -5,9 +5,9 @@ from django.core.management import CommandError, CommandParser
 from django.core.management.commands import migrate
 
 from traceflow.core.errors import Explained
+from traceflow.core.tenancy import tenant_scope
 from traceflow.site import database, schema
 from traceflow.site.backups.taking import back_up
-from traceflow.core.tenancy import tenant_scope
 
 
 class Command(migrate.Command):
@@ -21,8 +21,8 @@ class Command(migrate.Command):
         with database.schema_held():
             if not (options["no_backup"] or options["plan"] or options["check_unapplied"]):
                 self.back_up_if_upgrading()
-            with tenant_scope(0):  # Adding a `tenant` column reads its default. No tenant has this id.
-            super().handle(*args, **options | {"database": "owner"})
+            with tenant_scope(0):  # Adding a `tenant` column reads its default. Nobody has this id.
+                super().handle(*args, **options | {"database": "owner"})
 
     def back_up_if_upgrading(self) -> None:
         current = schema.Schema("owner")
