@@ -1,21 +1,121 @@
 import django.contrib.postgres.fields
 import django.core.validators
-import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
 import traceflow.core.outside
-import traceflow.core.tenancy
 
 
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = [
-        ("accounts", "0001_initial"),
-    ]
+    dependencies = []
 
     operations = [
+        migrations.CreateModel(
+            name="CachedReply",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField()),
+                ("reply", models.JSONField()),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="MaintenanceSystem",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("sealed_key", models.TextField(blank=True, editable=False)),
+                (
+                    "url",
+                    models.CharField(
+                        help_text="Each work order is posted here as JSON, once a reviewer has approved it.",
+                        max_length=300,
+                        validators=[traceflow.core.outside.validate_outside_url],
+                        verbose_name="address",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "maintenance system",
+                "verbose_name_plural": "maintenance system",
+            },
+        ),
+        migrations.CreateModel(
+            name="ModelCall",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "task",
+                    models.CharField(
+                        choices=[
+                            ("investigate", "Investigate: search for more evidence"),
+                            ("diagnose", "Diagnose: write the report"),
+                            ("verify", "Verify: check the claims of a model of another lineage"),
+                            ("judge", "Judge: grade reports in evals"),
+                        ]
+                    ),
+                ),
+                ("provider", models.CharField()),
+                ("model", models.CharField()),
+                ("outcome", models.CharField()),
+                ("input_tokens", models.PositiveIntegerField()),
+                ("output_tokens", models.PositiveIntegerField()),
+                ("estimated", models.BooleanField()),
+                ("cost", models.DecimalField(decimal_places=10, max_digits=20, null=True)),
+                ("milliseconds", models.FloatField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ModelPolicy",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "allowed",
+                    models.BooleanField(
+                        default=True,
+                        help_text="When off, nothing is sent to any provider, the operator's included.",
+                        verbose_name="allow language models",
+                    ),
+                ),
+                (
+                    "monthly_budget",
+                    models.DecimalField(
+                        blank=True,
+                        decimal_places=2,
+                        help_text="US dollars. Once it is spent the local engine answers until the next month. While it is set, a provider with no price is not used.",
+                        max_digits=10,
+                        null=True,
+                        validators=[django.core.validators.MinValueValidator(0)],
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "model policy",
+                "verbose_name_plural": "model policy",
+            },
+        ),
         migrations.CreateModel(
             name="Provider",
             fields=[
@@ -106,185 +206,10 @@ class Migration(migrations.Migration):
                         validators=[django.core.validators.MinValueValidator(0)],
                     ),
                 ),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        default=traceflow.core.tenancy.current_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="accounts.tenant",
-                    ),
-                ),
             ],
             options={
                 "verbose_name": "model provider",
                 "ordering": ["position", "pk"],
-            },
-        ),
-        migrations.CreateModel(
-            name="CachedReply",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("key", models.CharField()),
-                ("reply", models.JSONField()),
-                ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        default=traceflow.core.tenancy.current_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="accounts.tenant",
-                    ),
-                ),
-            ],
-            options={
-                "indexes": [
-                    models.Index(models.F("tenant"), models.F("at"), name="cached_reply_age")
-                ],
-                "constraints": [
-                    models.UniqueConstraint(
-                        models.F("tenant"), models.F("key"), name="one_cached_reply"
-                    )
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="MaintenanceSystem",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("sealed_key", models.TextField(blank=True, editable=False)),
-                (
-                    "url",
-                    models.CharField(
-                        help_text="Each work order is posted here as JSON, once a reviewer has approved it.",
-                        max_length=300,
-                        validators=[traceflow.core.outside.validate_outside_url],
-                        verbose_name="address",
-                    ),
-                ),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        default=traceflow.core.tenancy.current_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="accounts.tenant",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "maintenance system",
-                "verbose_name_plural": "maintenance system",
-                "constraints": [
-                    models.UniqueConstraint(models.F("tenant"), name="one_maintenance_system")
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="ModelCall",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "task",
-                    models.CharField(
-                        choices=[
-                            ("investigate", "Investigate: search for more evidence"),
-                            ("diagnose", "Diagnose: write the report"),
-                            ("verify", "Verify: check the claims of a model of another lineage"),
-                            ("judge", "Judge: grade reports in evals"),
-                        ]
-                    ),
-                ),
-                ("provider", models.CharField()),
-                ("model", models.CharField()),
-                ("outcome", models.CharField()),
-                ("input_tokens", models.PositiveIntegerField()),
-                ("output_tokens", models.PositiveIntegerField()),
-                ("estimated", models.BooleanField()),
-                ("cost", models.DecimalField(decimal_places=10, max_digits=20, null=True)),
-                ("milliseconds", models.FloatField()),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        default=traceflow.core.tenancy.current_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="accounts.tenant",
-                    ),
-                ),
-            ],
-            options={
-                "indexes": [
-                    models.Index(models.F("tenant"), models.F("at"), name="model_call_recent")
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="ModelPolicy",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "allowed",
-                    models.BooleanField(
-                        default=True,
-                        help_text="When off, nothing is sent to any provider, the operator's included.",
-                        verbose_name="allow language models",
-                    ),
-                ),
-                (
-                    "monthly_budget",
-                    models.DecimalField(
-                        blank=True,
-                        decimal_places=2,
-                        help_text="US dollars. Once it is spent the local engine answers until the next month. While it is set, a provider with no price is not used.",
-                        max_digits=10,
-                        null=True,
-                        validators=[django.core.validators.MinValueValidator(0)],
-                    ),
-                ),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        default=traceflow.core.tenancy.current_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="accounts.tenant",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "model policy",
-                "verbose_name_plural": "model policy",
-                "constraints": [
-                    models.UniqueConstraint(models.F("tenant"), name="one_model_policy")
-                ],
             },
         ),
     ]

@@ -14,10 +14,41 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("accounts", "0001_initial"),
-        ("knowledge", "0001_initial"),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="CaseIncident",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Comment",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("author", models.CharField()),
+                ("text", models.TextField(blank=True)),
+                (
+                    "photo",
+                    models.FileField(blank=True, upload_to=incidents.models.notes.photo_path),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+            ],
+            options={
+                "ordering": ["created_at"],
+            },
+        ),
         migrations.CreateModel(
             name="Incident",
             fields=[
@@ -57,112 +88,32 @@ class Migration(migrations.Migration):
                 ("cause", models.TextField(blank=True)),
                 ("fix", models.TextField(blank=True)),
                 ("downtime_minutes", models.PositiveIntegerField(null=True)),
-                (
-                    "category",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to="knowledge.category",
-                    ),
-                ),
-                (
-                    "machine",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="incidents",
-                        to="knowledge.machine",
-                    ),
-                ),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        default=traceflow.core.tenancy.current_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="accounts.tenant",
-                    ),
-                ),
             ],
             options={
                 "ordering": ["-created_at"],
             },
         ),
         migrations.CreateModel(
-            name="Comment",
+            name="Review",
             fields=[
                 (
                     "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("author", models.CharField()),
-                ("text", models.TextField(blank=True)),
-                (
-                    "photo",
-                    models.FileField(blank=True, upload_to=incidents.models.notes.photo_path),
-                ),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        default=traceflow.core.tenancy.current_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="accounts.tenant",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
                 (
-                    "incident",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="comments",
-                        to="incidents.incident",
-                    ),
+                    "decision",
+                    models.CharField(choices=[("approve", "Approved"), ("reject", "Rejected")]),
                 ),
+                ("reason", models.TextField()),
+                ("reviewer", models.CharField()),
+                ("amended_claim", models.TextField(blank=True)),
+                ("amendment", models.TextField(blank=True)),
+                ("decided_at", models.DateTimeField(auto_now_add=True)),
             ],
             options={
-                "ordering": ["created_at"],
-            },
-        ),
-        migrations.CreateModel(
-            name="Action",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("text", models.CharField()),
-                ("owner", models.CharField()),
-                ("due", models.DateField()),
-                ("done_at", models.DateTimeField(null=True)),
-                ("done_by", models.CharField(blank=True)),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        default=traceflow.core.tenancy.current_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="accounts.tenant",
-                    ),
-                ),
-                (
-                    "incident",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="actions",
-                        to="incidents.incident",
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["due", "text"],
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
@@ -208,125 +159,10 @@ class Migration(migrations.Migration):
                 ("fault_json", models.JSONField()),
                 ("outcome_json", models.JSONField(null=True)),
                 ("event_count", models.PositiveIntegerField(default=0)),
-                (
-                    "incident",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="runs",
-                        to="incidents.incident",
-                    ),
-                ),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        default=traceflow.core.tenancy.current_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="accounts.tenant",
-                    ),
-                ),
             ],
             options={
                 "ordering": ["-created_at"],
                 "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Review",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "decision",
-                    models.CharField(choices=[("approve", "Approved"), ("reject", "Rejected")]),
-                ),
-                ("reason", models.TextField()),
-                ("reviewer", models.CharField()),
-                ("amended_claim", models.TextField(blank=True)),
-                ("amendment", models.TextField(blank=True)),
-                ("decided_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        default=traceflow.core.tenancy.current_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="accounts.tenant",
-                    ),
-                ),
-                (
-                    "run",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="review",
-                        to="incidents.run",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.AddField(
-            model_name="incident",
-            name="latest_run",
-            field=models.OneToOneField(
-                on_delete=django.db.models.deletion.RESTRICT, related_name="+", to="incidents.run"
-            ),
-        ),
-        migrations.CreateModel(
-            name="Approval",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("tool", models.CharField()),
-                ("arguments", models.JSONField()),
-                ("expires_at", models.DateTimeField()),
-                (
-                    "decision",
-                    models.CharField(
-                        blank=True,
-                        choices=[
-                            ("approve", "Approved"),
-                            ("reject", "Rejected"),
-                            ("withdraw", "Withdrawn"),
-                        ],
-                    ),
-                ),
-                ("decided_by", models.CharField(blank=True)),
-                ("used_at", models.DateTimeField(null=True)),
-                ("receipt", models.TextField(blank=True)),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        default=traceflow.core.tenancy.current_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="accounts.tenant",
-                    ),
-                ),
-                (
-                    "run",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="approvals",
-                        to="incidents.run",
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["expires_at"],
             },
         ),
         migrations.CreateModel(
@@ -364,25 +200,6 @@ class Migration(migrations.Migration):
                 ("parent_span_id", models.CharField(blank=True)),
                 ("at", models.DateTimeField()),
                 ("data", models.JSONField()),
-                (
-                    "run",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="events",
-                        to="incidents.run",
-                    ),
-                ),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        default=traceflow.core.tenancy.current_tenant_id,
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="accounts.tenant",
-                    ),
-                ),
             ],
             options={
                 "ordering": ["seq"],
@@ -422,14 +239,25 @@ class Migration(migrations.Migration):
                 ("result", models.JSONField()),
                 ("milliseconds", models.FloatField()),
                 ("span_id", models.CharField(blank=True)),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Action",
+            fields=[
                 (
-                    "run",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="steps",
-                        to="incidents.run",
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
                     ),
                 ),
+                ("text", models.CharField()),
+                ("owner", models.CharField()),
+                ("due", models.DateField()),
+                ("done_at", models.DateTimeField(null=True)),
+                ("done_by", models.CharField(blank=True)),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -442,50 +270,48 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "ordering": ["pk"],
+                "ordering": ["due", "text"],
             },
         ),
-        migrations.AddIndex(
-            model_name="run",
-            index=models.Index(
-                condition=models.Q(("finished_at", None)), fields=["tenant"], name="run_open"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="run",
-            index=models.Index(models.F("tenant"), models.F("status"), name="run_status"),
-        ),
-        migrations.AddIndex(
-            model_name="incident",
-            index=models.Index(models.F("tenant"), models.F("created_at"), name="incident_recent"),
-        ),
-        migrations.AddConstraint(
-            model_name="incident",
-            constraint=models.UniqueConstraint(
-                models.F("tenant"),
-                models.F("idempotency_key"),
-                condition=models.Q(("idempotency_key", ""), _negated=True),
-                name="incident_idempotency",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="runevent",
-            index=models.Index(
-                models.F("tenant"),
-                models.F("at"),
-                condition=models.Q(
-                    (
-                        "type__in",
-                        ["injection.detected", "tool.denied", "loop.detected", "bypass.written"],
-                    )
+        migrations.CreateModel(
+            name="Approval",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
                 ),
-                name="security_event",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="runevent",
-            constraint=models.UniqueConstraint(
-                models.F("run"), models.F("seq"), models.F("tenant"), name="event_number"
-            ),
+                ("tool", models.CharField()),
+                ("arguments", models.JSONField()),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "decision",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("approve", "Approved"),
+                            ("reject", "Rejected"),
+                            ("withdraw", "Withdrawn"),
+                        ],
+                    ),
+                ),
+                ("decided_by", models.CharField(blank=True)),
+                ("used_at", models.DateTimeField(null=True)),
+                ("receipt", models.TextField(blank=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["expires_at"],
+            },
         ),
     ]

@@ -5,6 +5,7 @@ import django.db.models.deletion
 import django.utils.timezone
 import pgvector.django.halfvec
 import pgvector.django.indexes
+from django.conf import settings
 from django.db import migrations, models
 
 import traceflow.core.tenancy
@@ -15,9 +16,43 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("accounts", "0001_initial"),
+        ("auth", "0012_alter_user_first_name_max_length"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="CaseFile",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("title", models.CharField(max_length=200)),
+                ("summary", models.TextField(blank=True, max_length=5000)),
+                ("restricted", models.BooleanField(default=False, editable=False)),
+                ("opened_by", models.CharField(editable=False)),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-created_at"],
+            },
+        ),
         migrations.CreateModel(
             name="Category",
             fields=[
@@ -117,6 +152,17 @@ class Migration(migrations.Migration):
                 ("all_categories", models.BooleanField(default=True)),
                 ("names_own_category", models.BooleanField(default=False, editable=False)),
                 (
+                    "case_file",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_case_id,
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="knowledge.casefile",
+                    ),
+                ),
+                (
                     "superseded_by",
                     models.ForeignKey(
                         editable=False,
@@ -150,6 +196,43 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="CaseDocument",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+                (
+                    "case_file",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="document_links",
+                        to="knowledge.casefile",
+                    ),
+                ),
+                (
+                    "document",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="knowledge.document",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="DocumentCategory",
@@ -782,10 +865,62 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="CaseGrant",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "content_object",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="grants",
+                        to="knowledge.casefile",
+                    ),
+                ),
+                (
+                    "membership",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.membership",
+                    ),
+                ),
+                (
+                    "permission",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, to="auth.permission"
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "unique_together": {("user", "permission", "content_object")},
+            },
+        ),
         migrations.AddConstraint(
             model_name="category",
             constraint=models.UniqueConstraint(
                 models.F("tenant"), models.F("key"), name="category_key"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="casedocument",
+            constraint=models.UniqueConstraint(
+                models.F("tenant"),
+                models.F("case_file"),
+                models.F("document"),
+                name="one_case_document",
             ),
         ),
         migrations.AddConstraint(
@@ -906,10 +1041,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="document",
             constraint=models.UniqueConstraint(
-                models.F("tenant"),
-                models.F("sha256"),
                 condition=models.Q(("sha256", ""), _negated=True),
+                fields=("tenant", "sha256", "case_file"),
                 name="one_document_per_file",
+                nulls_distinct=False,
             ),
         ),
         migrations.AddConstraint(

@@ -14,6 +14,39 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="CaseEntry",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("who", models.CharField()),
+                (
+                    "act",
+                    models.CharField(
+                        choices=[
+                            ("login", "Login"),
+                            ("failed_login", "Failed login"),
+                            ("upload", "Upload"),
+                            ("change", "Change"),
+                            ("deletion", "Deletion"),
+                            ("review", "Review"),
+                            ("approval", "Approval"),
+                            ("export", "Export"),
+                            ("admin_change", "Admin change"),
+                        ]
+                    ),
+                ),
+                ("what", models.TextField(blank=True)),
+            ],
+            options={
+                "ordering": ["-pk"],
+            },
+        ),
+        migrations.CreateModel(
             name="AuditEntry",
             fields=[
                 (

@@ -21,7 +21,12 @@ class Migration(migrations.Migration):
                 (
                     "queue",
                     models.CharField(
-                        choices=[("diagnosis", "Diagnosis"), ("ingestion", "Ingestion")]
+                        choices=[
+                            ("diagnosis", "Diagnosis"),
+                            ("analysis", "Analysis"),
+                            ("ingestion", "Ingestion"),
+                            ("delivery", "Delivery"),
+                        ]
                     ),
                 ),
                 ("seen_at", models.DateTimeField()),
