@@ -77,6 +77,10 @@ services:
     <<: *traceflow
     command: [work, ingestion]
 
+  delivery:
+    <<: *traceflow
+    command: [work, delivery]
+
 volumes:
   data:
   database:

@@ -14,6 +14,7 @@ from agents.status import Status
 from agents.tools import Denied
 from incidents.models import Approval, Decision, Incident, Run
 from incidents.models.approvals import WITHDRAW
+from incidents.signals import approval_requested
 from traceflow.accounts.actors import Actor
 from traceflow.audit.models import Act, record
 from traceflow.core.errors import Conflict
@@ -92,3 +93,4 @@ def _ask(run: Run, tool: str, arguments: dict[str, JsonValue]) -> None:
     run.log([run.event(EventType.APPROVAL_REQUESTED, f"{tool} waits for a reviewer.")])
     run.approvals.create(tool=tool, arguments=arguments, expires_at=expiry)
     run.park(expiry, status=Status.NEEDS_APPROVAL)
+    approval_requested.send(Run, run=run)

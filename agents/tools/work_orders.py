@@ -1,13 +1,8 @@
 """Raising a work order in the plant's maintenance system."""
 
-import re
+import json
 import time
-from contextlib import suppress
 from hashlib import sha256
-
-import httpx
-from django.core.exceptions import ValidationError
-from django.utils.text import Truncator
 
 from agents.fault import Fault
 from agents.findings import Findings
@@ -15,13 +10,9 @@ from agents.models import MaintenanceSystem
 from agents.tools.tool import Access, Tool
 from agents.values import Value
 from traceflow.core.errors import Explained
-from traceflow.core.outside import validate_outside_url
+from traceflow.core.posting import Unreachable, post
 
-TIMEOUT_SECONDS = 10
 PAUSES = (0, 0.5, 2)  # Before each try.
-REPLY_CHARS = 200
-
-_NOT_TEXT = re.compile(r"<[^<>]*>|[\x00-\x1f\x7f]")
 
 
 class WorkOrder(Value):
@@ -37,46 +28,27 @@ def create_work_order(fault: Fault, order: WorkOrder) -> Findings:
     system = MaintenanceSystem.objects.filter(url=order.url).first()
     if system is None:
         raise Explained("The maintenance system was changed after the work order was approved.")
-    try:
-        validate_outside_url(order.url)
-    except ValidationError as refusal:
-        raise Explained(refusal.message) from None
     # The same for every try and every run, so that a lost reply never makes a second order.
     key = sha256(f"{fault.id}{order.model_dump_json()}".encode()).hexdigest()
-    headers = {"Idempotency-Key": key, "Accept-Encoding": "identity"}
-    if system.key:
-        headers["Authorization"] = f"Bearer {system.key}"
     body = order.model_dump(mode="json", exclude={"url"}) | {"ticket_id": str(fault.id)}
-    return Findings(remarks=(_post(system, body, headers),))
+    return Findings(remarks=(_send(system, json.dumps(body), {"Idempotency-Key": key}),))
 
 
-def _post(system: MaintenanceSystem, body: dict[str, object], headers: dict[str, str]) -> str:
+def _send(system: MaintenanceSystem, body: str, headers: dict[str, str]) -> str:
     for pause in PAUSES:
         time.sleep(pause)
         try:
-            with httpx.stream(
-                "POST", system.url, json=body, headers=headers, timeout=TIMEOUT_SECONDS
-            ) as reply:
-                status, said = f"HTTP {reply.status_code}", _start_of(reply, system.key)
-                if reply.is_success:
-                    return f"The maintenance system accepted the work order ({status}).{said}"
-                problem = f"answered {status}.{said}"
-                if not reply.is_server_error and reply.status_code != 429:
-                    break
-        except httpx.TransportError as error:
-            problem = f"could not be reached ({type(error).__name__})."
+            reply = post(system.url, body, headers, system.key)
+        except Unreachable as error:
+            problem = str(error)
+            continue
+        status = f"HTTP {reply.status}"
+        if reply.is_success:
+            return f"The maintenance system accepted the work order ({status}).{reply.said}"
+        problem = f"answered {status}.{reply.said}"
+        if reply.status < 500 and reply.status != 429:
+            break
     raise Explained(f"The maintenance system {problem}")
-
-
-def _start_of(reply: httpx.Response, key: str) -> str:
-    """From one read and never unpacked, because the body could be endless or come drop by drop."""
-    text = ""
-    with suppress(httpx.TransportError):  # The status has already said how it went.
-        text = next(reply.iter_raw(), b"").decode(errors="replace")
-    if key:
-        text = text.replace(key, "[its key]")
-    text = " ".join(_NOT_TEXT.sub(" ", text).split())
-    return f" It said: “{Truncator(text).chars(REPLY_CHARS)}”" if text else ""
 
 
 CREATE_WORK_ORDER = Tool(

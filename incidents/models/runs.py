@@ -10,6 +10,7 @@ from agents.journal import Step
 from agents.outcome import Outcome
 from agents.status import Status
 from incidents.models.incidents import Incident
+from incidents.signals import run_ended
 from traceflow.core.models import Job, Queue, TenantOwned
 
 EVENTS_CHANNEL = "run_events"  # Carries a run's id, and nothing of what happened.
@@ -77,6 +78,7 @@ class Run(Job):
         summary = fields.get("error") or status.label
         self.log([self.event(EventType.RUN_FINISHED, summary, status=status)])
         super().finish(**fields)
+        run_ended.send(Run, run=self)
 
 
 class RunStep(TenantOwned):

@@ -1,4 +1,4 @@
-"""Two web servers and two workers, each with a data folder of its own."""
+"""Two web servers and a worker for each queue, each with a data folder of its own."""
 
 import json
 import secrets
@@ -14,6 +14,7 @@ from tests.collector import collector
 from tests.plant import FAULT, MANUAL
 from tests.s3_server import s3_server
 from tests.system.fleet import PUBLIC_URL, machine, new_bucket, outside_database
+from traceflow.core.models import Queue
 
 METRICS_TOKEN = "for-the-scraper"
 DIAGNOSE = ["diagnose", "--tenant", "acme", "--machine", "GRAN-1", "--code", "G-11"]
@@ -46,12 +47,13 @@ def fleet(django_db_setup, tmp_path_factory):
         office.run("create_tenant", "acme")
         token = office.run("create_token", "acme", "--role", "admin").stdout.strip()
         serving = shared | {"DATABASE_ADMIN_URL": ""}
-        *webs, diagnosis, ingestion = [stack.enter_context(machine(**serving)) for _ in range(4)]
+        webs = [stack.enter_context(machine(**serving)) for _ in range(2)]
+        workers = {queue: stack.enter_context(machine(**serving)) for queue in Queue.values}
         for web in webs:
             web.launch("serve", "--port", web.port)
-        diagnosis.launch("work", "diagnosis")
-        ingestion.launch("work", "ingestion")
-        until(lambda: are_ready(webs, [diagnosis, ingestion]))
+        for queue, worker in workers.items():
+            worker.launch("work", queue)
+        until(lambda: are_ready(webs, [*workers.values()]))
 
         first, second = (through_proxy(web, token) for web in webs)
         document = first.post("/documents", files={"file": ("manual.md", MANUAL)}).json()["id"]
@@ -61,8 +63,7 @@ def fleet(django_db_setup, tmp_path_factory):
         yield SimpleNamespace(
             office=office,
             webs=webs,
-            diagnosis=diagnosis,
-            ingestion=ingestion,
+            **workers,
             incident=incident,
             spans=spans,
         )

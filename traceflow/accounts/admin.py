@@ -5,7 +5,6 @@ from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
 
 from traceflow.accounts.admin_site import Row, TenantModelAdmin, is_tenant_admin, site
 from traceflow.accounts.erasing import erase
@@ -112,9 +111,8 @@ class ApiTokenAdmin(AccessAdmin[ApiToken]):
     def response_add(
         self, request: HttpRequest, obj: ApiToken, post_url_continue: str | None = None
     ) -> HttpResponse:
-        # Shown in this reply alone: a flash message would put the secret in a cookie.
-        context = site.each_context(request) | {"title": obj.name, "secret": obj.secret}
-        return TemplateResponse(request, "admin/new_token.html", context)
+        advice = "Copy this token now. It is stored only as a hash and cannot be shown again."
+        return self.show_once(request, obj, obj.secret, advice)
 
     @admin.action(description="Revoke selected API tokens", permissions=["change"])
     def revoke(self, request: HttpRequest, tokens: QuerySet[ApiToken]) -> None:

@@ -7,6 +7,8 @@ from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.urls import reverse
 
 from traceflow.accounts.actors import actor_of
 from traceflow.accounts.roles import Role
@@ -69,6 +71,14 @@ class TenantModelAdmin(admin.ModelAdmin[Row]):
         for obj in queryset:
             self.audit(request, obj, "Deleted")
         return super().log_deletions(request, queryset)
+
+    def show_once(self, request: HttpRequest, obj: Row, secret: str, advice: str) -> HttpResponse:
+        """In this reply alone: a flash message would put the secret in a cookie."""
+        onward = reverse(f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist")
+        context = {"title": str(obj), "secret": secret, "advice": advice, "onward": onward}
+        return TemplateResponse(
+            request, "admin/shown_once.html", self.admin_site.each_context(request) | context
+        )
 
     def audit(self, request: HttpRequest, obj: Row, deed: str, detail: str = "") -> None:
         what = f"{deed} {self.opts.verbose_name} “{obj}”. {detail}".strip()

@@ -71,7 +71,8 @@ class WorkerCluster:
 
     def _prepare_worker(self, **kwargs: Any) -> None:
         self.workers_spawned.value += 1
-        warm_up.load_models()  # After the fork: forking a process that has run torch can hang.
+        if self.queue != Queue.DELIVERY:
+            warm_up.load_models()  # After the fork: forking a process that has run torch can hang.
         self.warm.set()
 
     def _beat(self) -> bool:

@@ -22,6 +22,7 @@ class Queue(models.TextChoices):
     DIAGNOSIS = "diagnosis"
     ANALYSIS = "analysis"
     INGESTION = "ingestion"
+    DELIVERY = "delivery"
 
 
 class LeaseLost(Exception):

@@ -13,6 +13,7 @@ MAX_INVESTIGATOR_ROUNDS = env.int("MAX_INVESTIGATOR_ROUNDS", 6)
 MAX_JOB_ATTEMPTS = env.int("MAX_JOB_ATTEMPTS", 3)
 MAX_LOGIN_FAILURES = env.int("MAX_LOGIN_FAILURES", 5)
 MAX_DIAGNOSES_PER_HOUR = env.int("MAX_DIAGNOSES_PER_HOUR", 10_000)  # Rates are for each tenant.
+MAX_MESSAGES_PER_HOUR = env.int("MAX_MESSAGES_PER_HOUR", 500)  # Invitations and tests, not notices.
 MAX_SEARCHES_PER_HOUR = env.int("MAX_SEARCHES_PER_HOUR", 50_000)
 MAX_VERIFICATIONS_PER_HOUR = env.int("MAX_VERIFICATIONS_PER_HOUR", 20_000)
 MAX_UPLOAD_MB = env.int("MAX_UPLOAD_MB", 500)  # A scanned 3,000-page manual is about 200.
@@ -28,5 +29,6 @@ DATA_UPLOAD_MAX_NUMBER_FILES = env.int("MAX_UPLOAD_FILES", 500)  # Each may hold
 JOB_TIMEOUT_SECONDS = {
     "diagnosis": env.int("DIAGNOSIS_TIMEOUT_SECONDS", 900),
     "analysis": env.int("ANALYSIS_TIMEOUT_SECONDS", 900),
+    "delivery": 60,
     "ingestion": env.int("INGESTION_TIMEOUT_SECONDS", 6 * 3600),  # OCR takes seconds a page.
 }

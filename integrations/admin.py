@@ -1,0 +1,3 @@
+from integrations.notifications import admin as notifications
+
+__all__ = ["notifications"]

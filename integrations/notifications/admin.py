@@ -1,0 +1,105 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.formats import date_format
+from django.utils.timezone import localtime
+
+from integrations.models import Delivery, Topic, Webhook
+from integrations.notifications import announcing, delivering
+from integrations.notifications.channel import Recipient
+from integrations.notifications.webhooks import Webhooks
+from traceflow.accounts.admin_site import Row, TenantModelAdmin, site
+from traceflow.core.errors import TooOften
+
+LOG = "admin:integrations_delivery_changelist"
+
+
+def topics_field() -> forms.MultipleChoiceField:
+    return forms.MultipleChoiceField(
+        label="Send when",
+        choices=Topic.subscribable,
+        initial=[topic for topic, _ in Topic.subscribable()],
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+
+class ReceiverAdmin(TenantModelAdmin[Row]):
+    """For a row that a channel addresses by its id. Its page has a button that sends a test."""
+
+    channel: str
+    change_form_template = "admin/receiver.html"
+
+    def response_change(self, request: Any, obj: Row) -> HttpResponse:
+        if "_test" not in request.POST:
+            return super().response_change(request, obj)
+        try:
+            to = Recipient(str(obj.pk), str(obj))
+            announcing.send_test(request.actor.tenant, self.channel, to)
+            self.message_user(request, "A test is on its way. Reload to see how it went.")
+        except TooOften as refusal:
+            self.message_user(request, str(refusal), messages.ERROR)
+        return redirect(LOG)
+
+
+class WebhookForm(forms.ModelForm[Webhook]):
+    topics = topics_field()
+
+    class Meta:
+        model = Webhook
+        fields = ["name", "url", "topics", "is_active"]
+
+
+@admin.register(Webhook, site=site)
+class WebhookAdmin(ReceiverAdmin[Webhook]):
+    channel = Webhooks.name
+    form = WebhookForm
+    list_display = ["name", "is_active"]
+
+    def save_model(self, request: HttpRequest, obj: Webhook, form: Any, change: bool) -> None:
+        if not change:
+            obj.draw_key()
+        obj.save()
+
+    def response_add(
+        self, request: HttpRequest, obj: Webhook, post_url_continue: str | None = None
+    ) -> HttpResponse:
+        advice = "Give this signing secret to the receiver now. It cannot be shown again."
+        return self.show_once(request, obj, obj.key, advice)
+
+
+@admin.register(Delivery, site=site)
+class DeliveryAdmin(TenantModelAdmin[Delivery]):
+    list_display = ["subject", "recipient", "channel", "status", "outcome", "tries", "created_at"]
+    list_filter = ["status", "channel", "topic"]
+    search_fields = ["recipient", "notice__subject"]
+    fields = [*list_display, "topic", "text", "id"]
+    actions = ["send_again"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Delivery | None = None) -> bool:
+        return False
+
+    def subject(self, delivery: Delivery) -> str:
+        return str(delivery.notice["subject"])
+
+    def text(self, delivery: Delivery) -> str:
+        return str(delivery.notice["text"])
+
+    def outcome(self, delivery: Delivery) -> str:
+        if delivery.is_working and delivery.error and delivery.lease_until:
+            when = date_format(localtime(delivery.lease_until), "j M, H:i:s")
+            return f"{delivery.error} Next try: {when}."
+        return delivery.error or delivery.receipt
+
+    @admin.action(description="Send selected deliveries again", permissions=["view"])
+    def send_again(self, request: HttpRequest, deliveries: QuerySet[Delivery]) -> None:
+        queued = delivering.send_again(deliveries)
+        for delivery in queued:
+            self.audit(request, delivery, "Repeated")
+        self.message_user(request, f"Queued again: {len(queued)}.")

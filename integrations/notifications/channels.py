@@ -1,0 +1,4 @@
+from integrations.notifications.channel import Channel
+from integrations.notifications.webhooks import Webhooks
+
+CHANNELS: dict[str, Channel] = {channel.name: channel for channel in [Webhooks()]}

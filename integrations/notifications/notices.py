@@ -1,0 +1,81 @@
+"""What is said of a run, the same on every channel."""
+
+from typing import Self
+
+from django.conf import settings
+from django.urls import reverse
+from django.utils.text import Truncator
+from pydantic import JsonValue
+
+from agents.status import Status
+from agents.values import Value
+from incidents.models import Run
+from integrations.models import Topic
+from traceflow.accounts.models import Tenant
+
+SUBJECT_CHARS = 150
+HEADLINES = {
+    Topic.REVIEW_WAITING: "Unverified report waits for a review",
+    Topic.APPROVAL_WAITING: "Work order waits for approval",
+    Topic.RUN_FAILED: "No report, because of an error",
+}
+
+
+class Notice(Value):
+    subject: str  # One line.
+    text: str  # Plain, with the link at its end.
+    data: dict[str, JsonValue]
+
+    @classmethod
+    def test(cls, tenant: Tenant) -> Self:
+        text = f"An admin of {tenant} sent this to check that notices arrive."
+        return cls(subject="Test from TraceFlow", text=text, data={"tenant_id": tenant.slug})
+
+    @classmethod
+    def about(cls, topic: Topic, run: Run) -> Self:
+        """Only a verified report's words leave: any other is read on its page, under its mark."""
+        fault, outcome = run.fault, run.outcome
+        status = Status(outcome.status if outcome and topic != Topic.RUN_FAILED else run.status)
+        verified = status == Status.COMPLETED
+        causes = outcome.report.hypotheses if outcome and verified else ()
+        cause = causes[0].statement if causes else None
+        url = settings.PUBLIC_URL + reverse("incidents:run", args=[run.incident_id, run.pk])
+        headline = _headline(topic, run, status)
+        lines = {
+            "Plant": run.tenant.name,
+            "Machine": fault.machine,
+            "Code": fault.error_code,
+            "Fault": str(run.incident),
+            "Likely cause": cause,
+        }
+        facts = "\n".join(f"{name}: {_one_line(text)}" for name, text in lines.items() if text)
+        subject = _one_line(f"{headline}: {fault.machine} {fault.error_code}")
+        return cls(
+            subject=Truncator(subject).chars(SUBJECT_CHARS),
+            text=f"{headline}.\n\n{facts}\n\n{url}",
+            data={
+                "tenant_id": run.tenant.slug,
+                "ticket_id": str(run.incident_id),
+                "run_id": str(run.pk),
+                "machine_id": fault.machine,
+                "error_code": fault.error_code,
+                "severity": run.incident.severity,
+                "status": status.value,
+                "verified": verified,
+                "likely_cause": cause,
+                "decision": run.review.decision if topic == Topic.REVIEW_DECIDED else None,
+                "url": url,
+            },
+        )
+
+
+def _headline(topic: Topic, run: Run, status: Status) -> str:
+    if topic == Topic.REVIEW_DECIDED:
+        return f"Flagged report {run.review.get_decision_display().lower()} by a reviewer"
+    if topic == Topic.REPORT_READY:
+        return "Verified report" if status == Status.COMPLETED else status.label
+    return HEADLINES[topic]
+
+
+def _one_line(text: str) -> str:
+    return " ".join("".join(each if each.isprintable() else " " for each in text).split())
