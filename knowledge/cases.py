@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
-from knowledge.models import CaseFile
+from knowledge.models import CaseFile, Document
 from traceflow.accounts.actors import Actor
 from traceflow.core.models import CaseOwned
 from traceflow.core.tenancy import EVERY_CASE, active_case, case_scope
@@ -22,7 +22,12 @@ def enter_case(actor: Actor, case_id: UUID) -> CaseFile:
     return case
 
 
-def reach(actor: Actor, rows: QuerySet[Row], pk: UUID) -> Row:
+def documents_in(actor: Actor, case_id: UUID | None) -> QuerySet[Document]:
+    """Those of a case file, which is entered, or else the library's."""
+    return enter_case(actor, case_id).documents() if case_id else Document.objects.all()
+
+
+def reach(actor: Actor, rows: type[Row] | QuerySet[Row], pk: UUID) -> Row:
     """`get_object_or_404` for a row that a case file may own, which is then entered."""
     with case_scope(EVERY_CASE):
         row = get_object_or_404(rows, pk=pk)
@@ -30,5 +35,5 @@ def reach(actor: Actor, rows: QuerySet[Row], pk: UUID) -> Row:
         try:
             enter_case(actor, row.case_file_id)
         except Http404:  # Worded as if the row did not exist.
-            return get_object_or_404(rows.none())
+            return get_object_or_404(type(row).objects.none())
     return row

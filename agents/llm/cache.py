@@ -12,6 +12,7 @@ from agents.llm.messages import Reply, Request, cleaned
 from agents.models import CachedReply, Provider
 from agents.values import Value
 from traceflow.core.errors import Explained
+from traceflow.core.tenancy import EVERY_CASE, case_scope
 
 KEPT = timedelta(days=30)  # Replies quote documents, which may since have been deleted.
 
@@ -36,7 +37,8 @@ def find(key: str) -> Reply | None:
 
 
 def store(key: str, reply: Reply) -> None:
-    CachedReply.objects.filter(at__lt=timezone.now() - KEPT).delete()
+    with case_scope(EVERY_CASE):
+        CachedReply.objects.filter(at__lt=timezone.now() - KEPT).delete()
     row = CachedReply(key=key, reply=reply.model_dump(mode="json", exclude_defaults=True))
     CachedReply.objects.bulk_create([row], ignore_conflicts=True)
 

@@ -8,6 +8,7 @@ from ninja import File, Form, Router, Status, UploadedFile
 from ninja.pagination import paginate
 
 from knowledge import search
+from knowledge.cases import documents_in, enter_case, reach
 from knowledge.library import changes, schemas
 from knowledge.library.batches import Add, Refusal, add_files, is_archive
 from knowledge.library.filters import narrow
@@ -23,6 +24,8 @@ router = Router(tags=["documents"])
 
 
 def _adder(actor: Actor, details: schemas.Details, supersedes: Document | None = None) -> Add:
+    if details.case_id:
+        enter_case(actor, details.case_id)
     return partial(
         add_document,
         actor,
@@ -41,7 +44,7 @@ def upload_document(
 ) -> Status[Document]:
     if is_archive(file.name) or len(request.FILES.getlist("file")) > 1:
         raise ValidationError({"file": "Send several files or a ZIP archive to /documents/batch."})
-    old = get_object_or_404(Document, pk=details.supersedes) if details.supersedes else None
+    old = reach(request.actor, Document, details.supersedes) if details.supersedes else None
     return Status(202, _adder(request.actor, details, old)(file))
 
 
@@ -58,20 +61,24 @@ def upload_documents(
 
 @router.get("/documents", response=list[schemas.DocumentOut])
 @paginate
-def list_documents(request: ActorRequest, status: Progress | None = None) -> QuerySet[Document]:
-    documents = Document.objects.filter(status=status) if status else Document.objects.all()
+def list_documents(
+    request: ActorRequest, status: Progress | None = None, case_id: UUID | None = None
+) -> QuerySet[Document]:
+    documents = documents_in(request.actor, case_id)
+    if status:
+        documents = documents.filter(status=status)
     ordered = documents.order_by("-created_at", "pk")
     return ordered.prefetch_related("categories", "machine_models", "machines")
 
 
 @router.get("/documents/{uuid:document_id}", response=schemas.DocumentOut)
 def get_document(request: ActorRequest, document_id: UUID) -> Document:
-    return get_object_or_404(Document, pk=document_id)
+    return reach(request.actor, Document, document_id)
 
 
 @router.delete("/documents/{uuid:document_id}", auth=TokenAuth(Role.REVIEWER), response={204: None})
 def delete_document(request: ActorRequest, document_id: UUID) -> Status[None]:
-    changes.delete(request.actor, get_object_or_404(Document, pk=document_id))
+    changes.delete(request.actor, reach(request.actor, Document, document_id))
     return Status(204, None)
 
 
@@ -81,21 +88,21 @@ def delete_document(request: ActorRequest, document_id: UUID) -> Status[None]:
     response={202: schemas.Accepted},
 )
 def retry_document(request: ActorRequest, document_id: UUID) -> Status[Document]:
-    document = get_object_or_404(Document, pk=document_id)
+    document = reach(request.actor, Document, document_id)
     return Status(202, changes.retry(request.actor, document))
 
 
 @router.get("/documents/{uuid:document_id}/pages/{int:number}", response=schemas.PageOut)
 def get_page(request: ActorRequest, document_id: UUID, number: int) -> DocumentPage:
-    pages = DocumentPage.objects.filter(document=document_id, document__status=Progress.READY)
-    return get_object_or_404(pages, number=number)
+    document = reach(request.actor, Document.objects.filter(status=Progress.READY), document_id)
+    return get_object_or_404(document.pages, number=number)
 
 
 @router.post("/search", response=schemas.Results, tags=["search"])
 def search_documents(request: ActorRequest, asked: schemas.Search) -> search.Results:
     spend(Limited.SEARCHES)
     documents = narrow(
-        Document.objects.searchable(),
+        documents_in(request.actor, asked.case_id),
         system_category=(asked.system_category or "").strip(),
         ids=asked.documents,
         kind=asked.type,

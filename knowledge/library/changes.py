@@ -1,5 +1,6 @@
 """Changing a document that is already in the library."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
@@ -50,15 +51,17 @@ def edit(
     actor: Actor,
     document: Document,
     *,
-    categories: list[str],
-    models: list[str],
-    machines: list[str],
+    categories: Sequence[str] = (),
+    models: Sequence[str] = (),
+    machines: Sequence[str] = (),
     **details: Any,
 ) -> None:
     held = _held(document)
     require_role_for(actor, details["trust_level"], instead_of=held.trust_level)
     # What a reviewer vouched for is not for an engineer to point at other machines.
     require_role_for(actor, held.trust_level, instead_of=Trust.INTERNAL_DOCUMENT)
+    if categories or models or machines:
+        scope.check_narrowable(held)
     Document.objects.filter(pk=held.pk).update(all_categories=not categories, **details)
     scope.set_scope(held, categories, models, machines)
     record(actor.name, Act.CHANGE, f"The details of {held}")

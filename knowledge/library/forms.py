@@ -9,6 +9,7 @@ from knowledge.library.scope import check_name
 from knowledge.models import Category, Document
 from knowledge.models.documents import DocumentKind
 from knowledge.trust import Trust
+from traceflow.core.tenancy import current_case_id
 
 MAX_QUERY_CHARS = 2000
 
@@ -54,6 +55,9 @@ class DetailsForm(forms.Form):
     def __init__(self, *args: Any, most_trust: str, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.trust_field.choices = Trust.choices[Trust.values.index(most_trust) :]
+        if current_case_id():  # See `scope.check_narrowable`.
+            for name in ("category", "categories", "models", "machines"):
+                self.fields.pop(name, None)
 
     @property
     def trust_field(self) -> Any:

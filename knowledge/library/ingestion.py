@@ -34,7 +34,7 @@ def _read_and_index(document: Document) -> None:
     document.advance(status=Progress.PROCESSING, pages_done=0)
     document.pages.all().delete()  # Those of an attempt that did not finish.
     with originals.read(document) as reading:
-        categories = _declared_categories(reading)
+        categories = [] if document.case_file_id else _declared_categories(reading)
         document.page_count = reading.page_count
         pages = _PageStore(document)
         indexing.index_document(document, pages.keeping(reading.pages), pages.report)

@@ -2,7 +2,7 @@
 
 from django.db import connection
 
-from knowledge.models import Document
+from knowledge.models import CaseDocument, Document
 from traceflow.core.tenancy import current_tenant_id
 
 
@@ -27,3 +27,6 @@ def take_over(new: Document) -> None:
     this.update(will_supersede=None, superseded_by=None)
     if old != new:
         Document.objects.filter(pk=old.pk).update(superseded_by=new)
+        cases = CaseDocument.objects.filter(document=old).values_list("case_file", flat=True)
+        links = [CaseDocument(case_file_id=case_id, document=new) for case_id in cases]
+        CaseDocument.objects.bulk_create(links, ignore_conflicts=True)

@@ -20,6 +20,7 @@ class Details(Input):
     type: DocumentKind | None = None
     date: datetime.date | None = None
     source: str = ""
+    case_id: UUID | None = Field(None, description="Keeps it in that case file alone.")
 
 
 class Upload(Details):
@@ -45,6 +46,7 @@ class DocumentOut(Schema):
     models: list[str]
     machines: list[str]
     superseded_by: UUID | None = Field(alias="superseded_by_id")
+    case_id: UUID | None = Field(alias="case_file_id")
     uploaded_by: str
     created_at: datetime.datetime
 
@@ -97,6 +99,7 @@ class Search(Input):
     mode: Mode | None = Field(None, description="Left out, the product's best ranking.")
     limit: int = Field(10, ge=1, le=100)
     documents: list[UUID] = Field([], max_length=1000)
+    case_id: UUID | None = Field(None, description="Searches the documents of that case file.")
     type: DocumentKind | None = None
     format: str = ""
     source: str = ""

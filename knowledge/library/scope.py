@@ -18,6 +18,12 @@ def check_name(name: str) -> None:
         raise ValidationError(f"A name of {len(name)} characters is over the limit of 100.")
 
 
+def check_narrowable(document: Document) -> None:
+    """Categories and machines are the whole tenant's, so naming one would tell everyone of it."""
+    if document.case_file_id:
+        raise ValidationError("A case file's own document applies to the whole case.")
+
+
 def split_names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
@@ -31,7 +37,7 @@ def add_categories(document: Document, names: Iterable[str]) -> None:
 
 
 def set_scope(
-    document: Document, categories: list[str], models: list[str], machines: list[str]
+    document: Document, categories: Iterable[str], models: Iterable[str], machines: Iterable[str]
 ) -> None:
     document.categories.set([Category.objects.register(name) for name in categories])
     document.machines.set([Machine.objects.register(name) for name in machines])

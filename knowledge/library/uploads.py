@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 
 from knowledge import readers
 from knowledge.library import originals, revisions, scope
@@ -55,7 +56,7 @@ def add_document(
     _check(document, category)
     require_role_for(actor, document.trust_level, instead_of=Trust.INTERNAL_DOCUMENT)
     document.sha256 = _digest(file)
-    if not Document.objects.filter(sha256=document.sha256).exists():
+    if not _twins(document).exists():
         try:
             return _create(document, file, category)
         except IntegrityError:
@@ -88,12 +89,20 @@ def _check(document: Document, category: str) -> None:
         field = "system_category"
         if category:
             scope.check_name(category)
+            scope.check_narrowable(document)
     except ValidationError as refusal:
         raise ValidationError({field: refusal.messages}) from None
     given = {"kind", "date", "source", "trust_level"}
     document.clean_fields(exclude={field.name for field in Document._meta.fields} - given)
-    if (old := document.will_supersede) and old.superseded_by:
+    if (old := document.will_supersede) and old.case_file_id != document.case_file_id:
+        raise ValidationError("A revision stays where its document is: the library or a case file.")
+    if old and old.superseded_by:
         raise Conflict(f"{old} has already been replaced by {old.superseded_by}.")
+
+
+def _twins(upload: Document) -> QuerySet[Document]:
+    """The library and each case file keep a copy each, so that no upload tells of another's."""
+    return Document.objects.filter(sha256=upload.sha256, case_file=upload.case_file_id)
 
 
 def _digest(file: "File[bytes]") -> str:
@@ -130,7 +139,7 @@ def _merge(actor: Actor, upload: Document, category: str, *, trust_stated: bool)
     """Adds what a repeated upload says to the document that is there."""
     if upload.will_supersede:
         revisions.lock_revisions()
-    document = Document.objects.select_for_update(no_key=True).filter(sha256=upload.sha256).first()
+    document = _twins(upload).select_for_update(no_key=True).first()
     if document is None:
         raise Conflict("The library changed during the upload. Send the file again.")
     _record(upload)

@@ -20,7 +20,9 @@ class CaseFileManager(TenantManager["CaseFile"]):
 
     def open_to(self, actor: Actor) -> models.QuerySet["CaseFile"]:
         """No role opens a restricted one, and a token, which is no person, is never a member."""
-        grants = CaseGrant.objects.filter(content_object=OuterRef("pk"), user=actor.user)
+        grants = CaseGrant.objects.filter(
+            content_object=OuterRef("pk"), user=actor.user, membership__user=actor.user
+        )
         return super().get_queryset().filter(Q(restricted=False) | Exists(grants))
 
 

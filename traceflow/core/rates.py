@@ -23,6 +23,7 @@ WHERE booking.until + %(share)s <= statement_timestamp() + interval '1 hour'
 
 class Limited(StrEnum):
     DIAGNOSES = "diagnoses"
+    EXPORTS = "exports"
     MESSAGES = "messages"
     SEARCHES = "searches"
     VERIFICATIONS = "verifications"

@@ -13,7 +13,7 @@ from psycopg import sql
 from traceflow.accounts.models import Tenant
 from traceflow.audit.models import Act, record
 from traceflow.core.row_security import tenant_models
-from traceflow.core.tenancy import tenant_scope
+from traceflow.core.tenancy import EVERY_CASE, case_scope, tenant_scope
 from traceflow.site import archives, database, stored_files
 
 ROWS = "SELECT (to_jsonb(each) - 'sealed_key')::text FROM {} each WHERE tenant_id = %s"
@@ -24,7 +24,7 @@ def export(tenant: Tenant, path: Path) -> list[str]:
     missing = []
     with tenant_scope(tenant.pk), archives.writing(path) as archive:
         record("command line", Act.EXPORT, "All of the tenant's data")
-        with database.frozen("default"):
+        with case_scope(EVERY_CASE), database.frozen("default"):
             archives.add(archive, "tenant.json", io.BytesIO(_description(tenant).encode()))
             for model in tenant_models():
                 _add_rows(archive, model, tenant)

@@ -6,6 +6,7 @@ from django.core.management import CommandError, CommandParser
 from agents.llm import cache
 from agents.models import CachedReply
 from traceflow.accounts.commands import TenantCommand
+from traceflow.core.tenancy import EVERY_CASE, case_scope
 
 
 class Command(TenantCommand):
@@ -24,7 +25,8 @@ class Command(TenantCommand):
         elif recording:
             self.stdout.write(f"Replies imported: {self._load(recording)}.")
         else:
-            self.stdout.write(f"Replies cleared: {CachedReply.objects.all().delete()[0]}.")
+            with case_scope(EVERY_CASE):
+                self.stdout.write(f"Replies cleared: {CachedReply.objects.all().delete()[0]}.")
 
     def _load(self, path: Path) -> int:
         try:

@@ -7,11 +7,12 @@ from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from knowledge.cases import enter_case, reach
 from knowledge.library import changes
 from knowledge.library.batches import Refusal, add_files
 from knowledge.library.forms import EditForm, RevisionForm, UploadForm, details_of
@@ -29,7 +30,8 @@ def _most_trust(request: ActorRequest, otherwise: str = Trust.INTERNAL_DOCUMENT)
 
 
 @requires(Role.ENGINEER)
-def upload(request: ActorRequest) -> HttpResponse:
+def upload(request: ActorRequest, case_id: UUID | None = None) -> HttpResponse:
+    case = enter_case(request.actor, case_id) if case_id else None
     form = UploadForm(request.POST or None, request.FILES or None, most_trust=_most_trust(request))
     refusals = []
     if form.is_valid():
@@ -49,8 +51,9 @@ def upload(request: ActorRequest) -> HttpResponse:
         if known := len(documents) - new - retried:
             messages.info(request, f"{known} file{pluralize(known, ' was,s were')} here already.")
         if not refusals:
-            return redirect("library:list")
+            return redirect(case or "library:list")
     context = {
+        "case": case,
         "form": form,
         "refusals": refusals,
         "categories": Category.objects.all(),
@@ -61,7 +64,7 @@ def upload(request: ActorRequest) -> HttpResponse:
 
 @requires(Role.REVIEWER)
 def revise(request: ActorRequest, document_id: UUID) -> HttpResponse:
-    old = get_object_or_404(Document, pk=document_id)
+    old = reach(request.actor, Document, document_id)
     form = RevisionForm(
         request.POST or None,
         request.FILES or None,
@@ -80,7 +83,7 @@ def revise(request: ActorRequest, document_id: UUID) -> HttpResponse:
 
 @requires(Role.ENGINEER)
 def edit(request: ActorRequest, document_id: UUID) -> HttpResponse:
-    document = get_object_or_404(Document, pk=document_id)
+    document = reach(request.actor, Document, document_id)
     form = EditForm(
         request.POST or None,
         initial=details_of(document),
@@ -96,18 +99,19 @@ def edit(request: ActorRequest, document_id: UUID) -> HttpResponse:
 @requires(Role.ENGINEER)
 @require_POST
 def retry(request: ActorRequest, document_id: UUID) -> HttpResponse:
+    document = reach(request.actor, Document, document_id)
     try:
-        changes.retry(request.actor, get_object_or_404(Document, pk=document_id))
+        changes.retry(request.actor, document)
     except Conflict as refusal:
         messages.info(request, str(refusal))
-    return redirect("library:list")
+    return redirect(document.case_file or "library:list")
 
 
 @requires(Role.REVIEWER)
 def delete(request: ActorRequest, document_id: UUID) -> HttpResponse:
-    document = get_object_or_404(Document, pk=document_id)
+    document = reach(request.actor, Document, document_id)
     if request.method != "POST":
         return render(request, "library/delete.html", {"document": document})
     changes.delete(request.actor, document)
     messages.success(request, f"Deleted {document}.")
-    return redirect("library:list")
+    return redirect(document.case_file or "library:list")

@@ -9,6 +9,7 @@ from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
+from knowledge.cases import reach
 from knowledge.library import marking, originals, viewer
 from knowledge.library.forms import PlaceForm
 from knowledge.models import Document, Progress
@@ -31,7 +32,7 @@ def _place(request: ActorRequest) -> dict[str, Any]:
 
 @requires(Role.VIEWER)
 def document(request: ActorRequest, document_id: UUID) -> HttpResponse:
-    document = get_object_or_404(Document, pk=document_id)
+    document = reach(request.actor, Document, document_id)
     if document.status != Progress.READY:
         return render(request, "library/document.html", {"document": document})
     if number := _place(request)["page"]:
@@ -41,7 +42,7 @@ def document(request: ActorRequest, document_id: UUID) -> HttpResponse:
 
 @requires(Role.VIEWER)
 def page(request: ActorRequest, document_id: UUID, number: int) -> HttpResponse:
-    document = get_object_or_404(Document, pk=document_id)
+    document = reach(request.actor, Document, document_id)
     return (
         _show(request, document, number)
         if document.status == Progress.READY
@@ -79,7 +80,7 @@ def _show(request: ActorRequest, document: Document, number: int) -> HttpRespons
 
 @requires(Role.VIEWER)
 def picture(request: ActorRequest, document_id: UUID, number: int) -> HttpResponse:
-    document = get_object_or_404(Document, pk=document_id, pages__number=number)
+    document = reach(request.actor, Document.objects.filter(pages__number=number), document_id)
     if not originals.has_pictures(document):
         raise Http404
     try:
@@ -91,7 +92,7 @@ def picture(request: ActorRequest, document_id: UUID, number: int) -> HttpRespon
 
 @requires(Role.VIEWER)
 def download(request: ActorRequest, document_id: UUID) -> StreamingHttpResponse:
-    document = get_object_or_404(Document, pk=document_id)
+    document = reach(request.actor, Document, document_id)
     try:
         original = document.file.open()
     except FileNotFoundError as reason:

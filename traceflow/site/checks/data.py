@@ -10,7 +10,7 @@ from django.db import connection
 from knowledge.models import Document
 from traceflow.accounts.models import Tenant
 from traceflow.core.row_security import require_unprivileged_role, tenant_models
-from traceflow.core.tenancy import tenant_scope
+from traceflow.core.tenancy import EVERY_CASE, case_scope, tenant_scope
 from traceflow.site import archives, database, readiness, secret_key, stored_files
 from traceflow.site.checks.findings import Findings, check, refusal
 from traceflow.site.checks.outside import hosts_no_longer_allowed
@@ -103,5 +103,5 @@ def _missing_files() -> Findings:
 
 def _each_tenant() -> Iterator[Tenant]:
     for tenant in Tenant.objects.all():
-        with tenant_scope(tenant.pk):
+        with tenant_scope(tenant.pk), case_scope(EVERY_CASE):
             yield tenant
