@@ -25,11 +25,18 @@ class Inquiry:
     @classmethod
     def of(cls, analysis: Analysis) -> Self:
         filters = analysis.filters
+        documents = _documents(filters, analysis.incident)
+        history = HistoryEntry.objects.filter(_records(filters, "day"), retired=False)
+        incidents = Incident.objects.filter(_records(filters, "created_at__date"))
+        if case := analysis.case_file:
+            documents = documents.filter(pk__in=case.documents())
+            history = history.filter(machine__in=case.incident_links.values("incident__machine"))
+            incidents = incidents.filter(case_links__case_file=case)
         return cls(
             subject=analysis.subject,
-            documents=_documents(filters, analysis.incident),
-            history=HistoryEntry.objects.filter(_records(filters, "day"), retired=False),
-            incidents=Incident.objects.filter(_records(filters, "created_at__date")),
+            documents=documents,
+            history=history,
+            incidents=incidents,
             incident=analysis.incident,
             draft=analysis.draft,
         )

@@ -9,6 +9,7 @@ from incidents.reports.markdown import escape
 def as_markdown(sheet: Sheet) -> str:
     blocks = [
         f"# {escape(sheet.title)}",
+        sheet.stamp and f"> **{escape(sheet.stamp)}**",
         escape(sheet.byline),
         *(f"> **{escape(caution)}**" for caution in sheet.cautions),
         escape(sheet.summary),
@@ -42,4 +43,5 @@ def _text(line: Line) -> str:
     labels = [f"**{escape(it)}:**" for it in (line.mark and line.mark.label, line.label) if it]
     numbers = dict.fromkeys(f"[{each.number}]" for each in line.references)
     note = [f"*{escape(line.note)}*"] if line.note else []
-    return " ".join([*labels, escape(line.text), *numbers, *note])
+    text = f"~~{escape(line.text)}~~" if line.struck else escape(line.text)
+    return " ".join([*labels, text, *numbers, *note])

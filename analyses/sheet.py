@@ -20,6 +20,7 @@ class Line:
     note: str = ""
     supporting: tuple[Reference, ...] = ()
     contradicting: tuple[Reference, ...] = ()
+    struck: bool = False  # By a reviewer.
 
     @property
     def references(self) -> tuple[Reference, ...]:
@@ -47,6 +48,7 @@ class Sheet:
     parts: tuple[Part, ...]
     remarks: tuple[str, ...]
     sources: tuple[Reference, ...]  # One for each number.
+    stamp: str = ""  # Why it is not to be relied on. An export repeats it on every page.
 
     @classmethod
     def of(cls, analysis: Analysis) -> Self:
