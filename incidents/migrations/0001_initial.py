@@ -81,8 +81,15 @@ class Migration(migrations.Migration):
                         base_field=models.CharField(), default=list, size=None
                     ),
                 ),
-                ("idempotency_key", models.CharField(blank=True)),
-                ("request_digest", models.CharField(blank=True)),
+                ("code_key", models.CharField(blank=True, editable=False)),
+                ("occurrence_count", models.PositiveIntegerField(default=1)),
+                ("last_seen_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "later_details",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), default=list, size=None
+                    ),
+                ),
                 ("resolved_at", models.DateTimeField(null=True)),
                 ("resolved_by", models.CharField(blank=True)),
                 ("cause", models.TextField(blank=True)),
@@ -91,6 +98,39 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["-created_at"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Occurrence",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField()),
+                ("filed_by", models.CharField()),
+                ("title", models.CharField(blank=True)),
+                ("error_code", models.CharField(blank=True)),
+                ("description", models.TextField(blank=True)),
+                (
+                    "severity",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("low", "Low"),
+                            ("medium", "Medium"),
+                            ("high", "High"),
+                            ("critical", "Critical"),
+                        ],
+                    ),
+                ),
+                ("idempotency_key", models.CharField(blank=True)),
+                ("request_digest", models.CharField(blank=True)),
+            ],
+            options={
+                "ordering": ["-at", "-pk"],
             },
         ),
         migrations.CreateModel(
@@ -158,6 +198,7 @@ class Migration(migrations.Migration):
                 ("started_by", models.CharField()),
                 ("fault_json", models.JSONField()),
                 ("outcome_json", models.JSONField(null=True)),
+                ("undocumented", models.BooleanField(default=False)),
                 ("event_count", models.PositiveIntegerField(default=0)),
             ],
             options={

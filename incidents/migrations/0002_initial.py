@@ -59,6 +59,7 @@ class Migration(migrations.Migration):
             model_name="incident",
             name="machine",
             field=models.ForeignKey(
+                db_index=False,
                 on_delete=django.db.models.deletion.RESTRICT,
                 related_name="incidents",
                 to="knowledge.machine",
@@ -100,6 +101,26 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="actions",
                 to="incidents.incident",
+            ),
+        ),
+        migrations.AddField(
+            model_name="occurrence",
+            name="incident",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="occurrences",
+                to="incidents.incident",
+            ),
+        ),
+        migrations.AddField(
+            model_name="occurrence",
+            name="tenant",
+            field=models.ForeignKey(
+                default=traceflow.core.tenancy.current_tenant_id,
+                editable=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="accounts.tenant",
             ),
         ),
         migrations.AddField(
@@ -208,6 +229,15 @@ class Migration(migrations.Migration):
                 name="one_case_incident",
             ),
         ),
+        migrations.AddConstraint(
+            model_name="occurrence",
+            constraint=models.UniqueConstraint(
+                models.F("tenant"),
+                models.F("idempotency_key"),
+                condition=models.Q(("idempotency_key", ""), _negated=True),
+                name="occurrence_idempotency",
+            ),
+        ),
         migrations.AddIndex(
             model_name="run",
             index=models.Index(
@@ -219,16 +249,21 @@ class Migration(migrations.Migration):
             index=models.Index(models.F("tenant"), models.F("status"), name="run_status"),
         ),
         migrations.AddIndex(
+            model_name="run",
+            index=models.Index(
+                models.F("tenant"),
+                condition=models.Q(("undocumented", True)),
+                name="run_undocumented",
+            ),
+        ),
+        migrations.AddIndex(
             model_name="incident",
             index=models.Index(models.F("tenant"), models.F("created_at"), name="incident_recent"),
         ),
-        migrations.AddConstraint(
+        migrations.AddIndex(
             model_name="incident",
-            constraint=models.UniqueConstraint(
-                models.F("tenant"),
-                models.F("idempotency_key"),
-                condition=models.Q(("idempotency_key", ""), _negated=True),
-                name="incident_idempotency",
+            index=models.Index(
+                models.F("machine"), models.F("last_seen_at"), name="incident_of_machine"
             ),
         ),
         migrations.AddIndex(

@@ -576,6 +576,21 @@ class Migration(migrations.Migration):
                 ("fix", models.TextField(blank=True)),
                 ("downtime_minutes", models.PositiveIntegerField(blank=True, null=True)),
                 ("wording", models.BigIntegerField()),
+                ("kind", models.BigIntegerField()),
+                ("symptom", models.CharField(blank=True)),
+                ("part", models.CharField(blank=True)),
+                (
+                    "cause_key",
+                    models.GeneratedField(
+                        db_persist=True,
+                        expression=models.Func(
+                            "cause",
+                            output_field=models.BigIntegerField(),
+                            template="hashtextextended(nullif(trim(regexp_replace(lower(%(expressions)s), '[^[:alnum:]]+', ' ', 'g')), ''), 0)",
+                        ),
+                        output_field=models.BigIntegerField(null=True),
+                    ),
+                ),
                 ("fault_id", models.UUIDField(null=True)),
                 ("confirmed_by", models.CharField(blank=True)),
                 ("confirmed_at", models.DateTimeField(null=True)),

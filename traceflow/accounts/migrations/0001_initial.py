@@ -5,6 +5,8 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+import traceflow.accounts.models
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -33,6 +35,14 @@ class Migration(migrations.Migration):
                 (
                     "is_demo",
                     models.BooleanField(default=False, verbose_name="holds invented demo data"),
+                ),
+                (
+                    "time_zone",
+                    models.CharField(
+                        choices=traceflow.accounts.models.time_zones,
+                        default=traceflow.accounts.models.default_time_zone,
+                        help_text="Pages, plots and exports give times and days in this zone.",
+                    ),
                 ),
             ],
             options={

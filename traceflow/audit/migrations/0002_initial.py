@@ -37,4 +37,8 @@ class Migration(migrations.Migration):
                 to="accounts.tenant",
             ),
         ),
+        migrations.AddIndex(
+            model_name="auditentry",
+            index=models.Index(models.F("tenant"), models.F("at"), name="audit_recent"),
+        ),
     ]
