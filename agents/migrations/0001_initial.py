@@ -1,15 +1,19 @@
 import django.contrib.postgres.fields
 import django.core.validators
+import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
 import traceflow.core.outside
+import traceflow.core.tenancy
 
 
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = []
+    dependencies = [
+        ("accounts", "0001_initial"),
+    ]
 
     operations = [
         migrations.CreateModel(
@@ -25,6 +29,68 @@ class Migration(migrations.Migration):
                 ("reply", models.JSONField()),
                 ("at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
+        ),
+        migrations.CreateModel(
+            name="HermesAgent",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("sealed_key", models.TextField(blank=True, editable=False)),
+                (
+                    "input_price",
+                    models.DecimalField(
+                        blank=True,
+                        decimal_places=4,
+                        help_text="US dollars for a million tokens: 0 if free, empty if unknown.",
+                        max_digits=10,
+                        null=True,
+                        validators=[django.core.validators.MinValueValidator(0)],
+                    ),
+                ),
+                (
+                    "output_price",
+                    models.DecimalField(
+                        blank=True,
+                        decimal_places=4,
+                        max_digits=10,
+                        null=True,
+                        validators=[django.core.validators.MinValueValidator(0)],
+                    ),
+                ),
+                (
+                    "url",
+                    models.CharField(
+                        help_text="The part before /v1, on a host that the operator allows.",
+                        max_length=300,
+                        validators=[traceflow.core.outside.validate_outside_url],
+                        verbose_name="address",
+                    ),
+                ),
+                (
+                    "model",
+                    models.CharField(
+                        help_text="The one that Hermes is set to use, which it does not tell us.",
+                        max_length=200,
+                    ),
+                ),
+                (
+                    "is_default",
+                    models.BooleanField(
+                        default=False,
+                        help_text="When off, it is used only where a rerun or an eval chooses it.",
+                        verbose_name="use it for every new fault",
+                    ),
+                ),
+                ("was_refused", models.BooleanField(default=False, editable=False)),
+            ],
+            options={
+                "verbose_name": "Hermes Agent",
+                "verbose_name_plural": "Hermes Agent",
+            },
         ),
         migrations.CreateModel(
             name="MaintenanceSystem",
@@ -126,6 +192,27 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("sealed_key", models.TextField(blank=True, editable=False)),
+                (
+                    "input_price",
+                    models.DecimalField(
+                        blank=True,
+                        decimal_places=4,
+                        help_text="US dollars for a million tokens: 0 if free, empty if unknown.",
+                        max_digits=10,
+                        null=True,
+                        validators=[django.core.validators.MinValueValidator(0)],
+                    ),
+                ),
+                (
+                    "output_price",
+                    models.DecimalField(
+                        blank=True,
+                        decimal_places=4,
+                        max_digits=10,
+                        null=True,
+                        validators=[django.core.validators.MinValueValidator(0)],
+                    ),
+                ),
                 ("name", models.CharField(max_length=100)),
                 (
                     "base_url",
@@ -185,31 +272,53 @@ class Migration(migrations.Migration):
                         max_length=50,
                     ),
                 ),
-                (
-                    "input_price",
-                    models.DecimalField(
-                        blank=True,
-                        decimal_places=4,
-                        help_text="US dollars for a million tokens: 0 if free, empty if unknown.",
-                        max_digits=10,
-                        null=True,
-                        validators=[django.core.validators.MinValueValidator(0)],
-                    ),
-                ),
-                (
-                    "output_price",
-                    models.DecimalField(
-                        blank=True,
-                        decimal_places=4,
-                        max_digits=10,
-                        null=True,
-                        validators=[django.core.validators.MinValueValidator(0)],
-                    ),
-                ),
             ],
             options={
                 "verbose_name": "model provider",
                 "ordering": ["position", "pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="RelayedCall",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("tool", models.CharField()),
+                ("arguments", models.TextField()),
+                ("answer", models.TextField(blank=True)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Assignment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("digest", models.CharField()),
+                ("alive_until", models.DateTimeField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
             },
         ),
     ]

@@ -38,6 +38,17 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="hermesagent",
+            name="tenant",
+            field=models.ForeignKey(
+                default=traceflow.core.tenancy.current_tenant_id,
+                editable=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="accounts.tenant",
+            ),
+        ),
+        migrations.AddField(
             model_name="maintenancesystem",
             name="tenant",
             field=models.ForeignKey(
@@ -81,6 +92,26 @@ class Migration(migrations.Migration):
                 to="accounts.tenant",
             ),
         ),
+        migrations.AddField(
+            model_name="relayedcall",
+            name="assignment",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="calls",
+                to="agents.assignment",
+            ),
+        ),
+        migrations.AddField(
+            model_name="relayedcall",
+            name="tenant",
+            field=models.ForeignKey(
+                default=traceflow.core.tenancy.current_tenant_id,
+                editable=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="accounts.tenant",
+            ),
+        ),
         migrations.AddIndex(
             model_name="cachedreply",
             index=models.Index(models.F("tenant"), models.F("at"), name="cached_reply_age"),
@@ -90,6 +121,10 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 fields=("tenant", "key", "case_file"), name="one_cached_reply", nulls_distinct=False
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="hermesagent",
+            constraint=models.UniqueConstraint(models.F("tenant"), name="one_hermes_agent"),
         ),
         migrations.AddConstraint(
             model_name="maintenancesystem",

@@ -36,6 +36,7 @@ class Migration(migrations.Migration):
                             ("review", "Review"),
                             ("approval", "Approval"),
                             ("export", "Export"),
+                            ("tool_call", "Tool call"),
                             ("admin_change", "Admin change"),
                         ]
                     ),
@@ -69,6 +70,7 @@ class Migration(migrations.Migration):
                             ("review", "Review"),
                             ("approval", "Approval"),
                             ("export", "Export"),
+                            ("tool_call", "Tool call"),
                             ("admin_change", "Admin change"),
                         ]
                     ),
