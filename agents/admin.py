@@ -3,39 +3,61 @@ from typing import Any
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
+from django.utils.module_loading import import_string
 
-from agents.forms import MaintenanceSystemForm, ProviderForm
-from agents.models import MaintenanceSystem, ModelPolicy, Provider
-from traceflow.accounts.admin_site import TenantModelAdmin, site
+from agents.forms import HermesAgentForm, MaintenanceSystemForm, ProviderForm
+from agents.models import HermesAgent, MaintenanceSystem, ModelPolicy, Provider
+from traceflow.accounts.admin_site import Row, TenantModelAdmin, site
 from traceflow.core.errors import Explained
 
 
-@admin.register(Provider, site=site)
-class ProviderAdmin(TenantModelAdmin[Provider]):
-    form = ProviderForm
+class TestableAdmin(TenantModelAdmin[Row]):
+    """With a button that saves an outside service and then tries it."""
+
     change_form_template = "admin/provider.html"
-    list_display = ["name", "model", "base_url", "tasks", "position"]
+    connection_test: str  # A dotted path: every command loads this module, and few need engines.
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         response = super().changeform_view(request, *args, **kwargs)
         # Django saves in a transaction, which must not stay open while a model works.
-        if "_test" in request.POST and (saved := getattr(request, "saved_provider", None)):
+        if "_test" in request.POST and (saved := getattr(request, "saved_service", None)):
             return self._test(request, saved)
         return response
 
-    def save_model(self, request: Any, obj: Provider, form: Any, change: bool) -> None:
+    def save_model(self, request: Any, obj: Row, form: Any, change: bool) -> None:
         obj.save()
-        request.saved_provider = obj
+        request.saved_service = obj
 
-    def _test(self, request: HttpRequest, provider: Provider) -> HttpResponse:
-        # Every command loads this module, and few need the engines.
-        from agents.llm.connection import try_connection
-
+    def _test(self, request: HttpRequest, service: Row) -> HttpResponse:
         try:
-            self.message_user(request, try_connection(provider), messages.SUCCESS)
+            said = import_string(self.connection_test)(service)
+            self.message_user(request, said, messages.SUCCESS)
         except Explained as error:
             self.message_user(request, f"The test failed. {error}", messages.ERROR)
-        return HttpResponseRedirect(reverse("admin:agents_provider_change", args=[provider.pk]))
+        page = f"admin:{self.opts.app_label}_{self.opts.model_name}_change"
+        return HttpResponseRedirect(reverse(page, args=[service.pk]))
+
+
+@admin.register(Provider, site=site)
+class ProviderAdmin(TestableAdmin[Provider]):
+    form = ProviderForm
+    connection_test = "agents.llm.connection.try_connection"
+    list_display = ["name", "model", "base_url", "tasks", "position"]
+
+
+@admin.register(HermesAgent, site=site)
+class HermesAgentAdmin(TestableAdmin[HermesAgent]):
+    form = HermesAgentForm
+    connection_test = "agents.hermes.try_connection"
+    list_display = ["url", "model", "is_default"]
+    readonly_fields = ["token"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return self.allows(request) and not HermesAgent.objects.exists()
+
+    @admin.display(description="TRACEFLOW_HERMES_TOKEN")
+    def token(self, agent: HermesAgent) -> str:
+        return agent.standing_token if agent.pk else "Save first, then start Hermes with it."
 
 
 @admin.register(ModelPolicy, site=site)

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from typing import Protocol
 
 from agents.case import Case
+from agents.hermes import HermesEngine
 from agents.llm import ModelEngine, Task, route
 from agents.local import LocalEngine
+from agents.models import HermesAgent, ModelPolicy
 from agents.report import Report
 from agents.verdict import Failure
 
@@ -19,9 +21,16 @@ class Engine(Protocol):
         """Checks on top of the Verifier's. They can fail a report, and never pass one."""
 
 
-ENGINES: dict[str, Callable[[Case], Engine]] = {"local": LocalEngine, "llm": ModelEngine}
+ENGINES: dict[str, Callable[[Case], Engine]] = {
+    "local": LocalEngine,
+    "llm": ModelEngine,
+    "hermes": HermesEngine,
+}
 
 
 def available_engines() -> list[str]:
     """Those that the active tenant can use, its default first."""
-    return ["llm", "local"] if route(Task.DIAGNOSE) else ["local"]
+    engines = ["llm", "local"] if route(Task.DIAGNOSE) else ["local"]
+    if (hermes := HermesAgent.objects.first()) and ModelPolicy.current().allowed:
+        return ["hermes", *engines] if hermes.is_default else [*engines, "hermes"]
+    return engines

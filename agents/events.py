@@ -33,6 +33,7 @@ class EventType(StrEnum):
     FELL_BACK = "engine.fell_back"
     LOOP_DETECTED = "loop.detected"
     CAP_REACHED = "cap.reached"
+    AGENT_FAILED = "agent.failed"  # An outside agent was down, refused, or talked nonsense.
     AGENT_TIMED_OUT = "agent.timed_out"
     MCP_AUTH_FAILED = "mcp.auth_failed"
     MCP_SESSION_FAILED = "mcp.session_failed"

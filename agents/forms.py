@@ -3,7 +3,7 @@ from typing import Any, TypeVar
 from django import forms
 from django.core.validators import RegexValidator
 
-from agents.models import MaintenanceSystem, Provider, Task
+from agents.models import HermesAgent, MaintenanceSystem, Provider, Task
 from agents.models.keyed import Keyed
 
 Service = TypeVar("Service", bound=Keyed)
@@ -49,6 +49,22 @@ class MaintenanceSystemForm(KeyedForm[MaintenanceSystem]):
     class Meta:
         model = MaintenanceSystem
         fields = ["url", "api_key", "forget_key"]
+
+
+class HermesAgentForm(KeyedForm[HermesAgent]):
+    address_field = "url"
+
+    class Meta:
+        model = HermesAgent
+        fields = [
+            "url",
+            "api_key",
+            "forget_key",
+            "model",
+            "is_default",
+            "input_price",
+            "output_price",
+        ]
 
 
 class ProviderForm(KeyedForm[Provider]):

@@ -18,7 +18,7 @@ ECHO_CHARS = 600
 PROBLEMS_NAMED = 3
 
 
-class _Unusable(Exception):
+class Unusable(Exception):
     pass
 
 
@@ -34,17 +34,17 @@ def ask_for(
         exchange = gateway.ask(task, conversation, unlike)
         model = exchange.calls[-1].model
         try:
-            return _parse(exchange.reply, answer), model
-        except _Unusable as problem:
+            return parse(exchange.reply, answer), model
+        except Unusable as problem:
             gateway.case.emit(EventType.MODEL_REJECTED, f"{model}: {problem}")
             conversation.hear(Reply(message={"content": exchange.reply.text[:ECHO_CHARS] or "?"}))
             conversation.say(f"{problem} Send the whole JSON object again, and nothing else.")
     raise Unavailable(f"{model} gave no usable reply in {TRIES} tries.")
 
 
-def _parse(reply: Reply, answer: type[Answer]) -> Answer:
+def parse(reply: Reply, answer: type[Answer]) -> Answer:
     if reply.cut_off:
-        raise _Unusable("The reply was cut off. It must be shorter.")
+        raise Unusable("The reply was cut off. It must be shorter.")
     text = reply.text[reply.text.find("{") : reply.text.rfind("}") + 1]  # Without a code fence.
     try:
         # Cleaned again, since JSON's escapes can hide a secret or a NUL from the first pass.
@@ -55,6 +55,6 @@ def _parse(reply: Reply, answer: type[Answer]) -> Answer:
             f"{'.'.join(map(str, each['loc'])) or 'all'}: {each['type']}" for each in error.errors()
         ]
         named = cleaned("; ".join(problems[:PROBLEMS_NAMED]))
-        raise _Unusable(f"The reply is not in the form asked for ({named}).") from None
+        raise Unusable(f"The reply is not in the form asked for ({named}).") from None
     except (ValueError, RecursionError):
-        raise _Unusable("The reply is not one JSON object.") from None
+        raise Unusable("The reply is not one JSON object.") from None

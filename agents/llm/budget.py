@@ -22,9 +22,9 @@ class Budget:
     def seconds_left(self) -> float:
         return float(self._deadline - time.monotonic())
 
-    def allow_call(self) -> None:
+    def allow_call(self, unrecorded: int = 0) -> None:
         self.require_time()
-        if len(self.calls) >= settings.MAX_LLM_CALLS_PER_INCIDENT:
+        if len(self.calls) + unrecorded >= settings.MAX_LLM_CALLS_PER_INCIDENT:
             raise _reached("MAX_LLM_CALLS_PER_INCIDENT", "model calls")
 
     def allow_spending(self, provider: Provider, prompt_tokens: int) -> None:

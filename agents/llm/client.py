@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.utils.http import parse_http_date_safe
 from django.utils.text import Truncator
@@ -17,6 +17,7 @@ from agents.models import Provider
 if TYPE_CHECKING:
     import httpx2
 
+Answer = TypeVar("Answer")
 CONNECT_SECONDS = 10
 PULSE_SECONDS = 1
 DETAIL_CHARS = 300
@@ -31,7 +32,7 @@ def send(
 
     key, parameters = provider.key, _parameters(provider, request)
     try:
-        body = _wait_for(_post(provider.base_url, key, parameters, seconds), pulse)
+        body = wait_for(_post(provider.base_url, key, parameters, seconds), pulse, PULSE_SECONDS)
     except TimeoutError:
         return Attempt(Result.TIMED_OUT, f"It did not answer within {seconds:.0f} s.")
     except openai.APIConnectionError:
@@ -41,12 +42,12 @@ def send(
     return read_completion(body, request, key)
 
 
-def _wait_for(posting: Coroutine[Any, Any, str], pulse: Callable[[], None]) -> str:
+def wait_for(work: Coroutine[Any, Any, Answer], pulse: Callable[[], None], every: float) -> Answer:
     """The loop is stopped for each pulse, since Django makes no query inside a running one."""
     with asyncio.Runner() as runner:
-        task = runner.get_loop().create_task(posting)
+        task = runner.get_loop().create_task(work)
         while True:
-            runner.run(asyncio.wait([task], timeout=PULSE_SECONDS))
+            runner.run(asyncio.wait([task], timeout=every))
             if task.done():
                 return task.result()
             pulse()

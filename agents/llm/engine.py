@@ -3,7 +3,7 @@ from contextlib import suppress
 from agents.case import Case
 from agents.events import EventType
 from agents.llm import guards
-from agents.llm.diagnostician import ask_for_diagnosis
+from agents.llm.diagnostician import Diagnosis, ask_for_diagnosis
 from agents.llm.exhibits import Exhibits
 from agents.llm.gateway import Gateway, Unavailable
 from agents.llm.investigator import Investigator
@@ -26,7 +26,11 @@ class ModelEngine:
     def investigate(self) -> None:
         self.case.begin_round()
         self.exhibits.add([look_up() for look_up in self.local.lookups()])
-        if route(Task.INVESTIGATE) and not self.case.fault.instructs_an_ai:
+        if not self.case.fault.instructs_an_ai:
+            self.search_further()
+
+    def search_further(self) -> None:
+        if route(Task.INVESTIGATE):
             with suppress(Unavailable):  # The trace has why, and the evidence may be enough.
                 Investigator(self.gateway, self.exhibits).investigate()
 
@@ -36,10 +40,14 @@ class ModelEngine:
         if not any(each.label for each in self.exhibits.all):
             return self.local.diagnose()  # With nothing to cite, a model could only invent.
         try:
-            diagnosis, model = ask_for_diagnosis(self.gateway, self.exhibits)
+            diagnosis, model = self.diagnosis()
         except Unavailable as error:
             return self._fall_back(str(error))
         return Writer(self.case, self.exhibits, diagnosis, model).report()
+
+    def diagnosis(self) -> tuple[Diagnosis, str]:
+        """With the name of the model that gave it."""
+        return ask_for_diagnosis(self.gateway, self.exhibits)
 
     def objections(self, report: Report) -> list[Failure]:
         written = guards.statements(self.case, report)

@@ -58,8 +58,8 @@ class Gateway:
 
     def attempt(self, provider: Provider, task: Task, conversation: Conversation) -> Attempt:
         """A single request that really goes out, unless a policy forbids it."""
-        request, manifest = _fit(conversation, provider)
-        _require_leave(provider)
+        request, manifest = fit(conversation, provider)
+        require_leave(provider)
         self.budget.allow_call()
         self.budget.allow_spending(provider, manifest.tokens)
         self.case.write()  # Shows the step while it waits, and notices if the run was cancelled.
@@ -75,7 +75,7 @@ class Gateway:
         except LeaseLost:
             enter(Attempt(Result.ABANDONED))  # It may be billed all the same.
             raise
-        self._record(enter(attempt))
+        self.record(enter(attempt))
         return attempt
 
     def pause(self, seconds: float) -> None:
@@ -99,12 +99,12 @@ class Gateway:
         raise Unavailable(" ".join(reasons) or f"No model is set to {task}.")
 
     def _reply(self, provider: Provider, task: Task, conversation: Conversation) -> Reply:
-        request, manifest = _fit(conversation, provider)
+        request, manifest = fit(conversation, provider)
         key = cache.key_of(provider, request)
         if reply := cache.find(key):
             self.budget.allow_call()
             hit = Attempt(Result.CACHED)
-            self._record(ledger.enter(provider, task, conversation.prompt, manifest, hit, 0))
+            self.record(ledger.enter(provider, task, conversation.prompt, manifest, hit, 0))
             return reply
         reply = self._with_retries(provider, task, conversation)
         cache.store(key, reply)
@@ -127,21 +127,21 @@ class Gateway:
             self._down[provider.pk] = attempt.why
         raise Unavailable(attempt.why)
 
-    def _record(self, call: Call) -> None:
+    def record(self, call: Call) -> None:
         self.budget.calls.append(call)
         summary = f"{call.model}: {call.detail or call.outcome}"
         self.case.emit(EventType.MODEL_CALLED, summary, **call.model_dump(mode="json"))
         self.case.write()
 
 
-def _fit(conversation: Conversation, provider: Provider) -> tuple[Request, Manifest]:
+def fit(conversation: Conversation, provider: Provider) -> tuple[Request, Manifest]:
     try:
         return conversation.fit(provider.context_tokens - provider.reply_tokens, stored_keys())
     except TooLong as error:
         raise Unavailable(error) from None
 
 
-def _require_leave(provider: Provider) -> None:
+def require_leave(provider: Provider) -> None:
     policy = ModelPolicy.current()
     if settings.CACHE_ONLY:
         raise Unavailable("CACHE_ONLY is set, so nothing is sent.")

@@ -35,9 +35,9 @@ class Investigator:
         fault, found = describe(self.case.fault), list(self.exhibits.all)
         self.conversation.say("The fault, then the evidence so far:", [fault], found)
         while calls := self._next_calls():
-            self._stop_if_looping(calls)
+            self.stop_if_looping(calls)
             for position, call in enumerate(calls):
-                self.conversation.answer(call, *self._result(call, position))
+                self.conversation.answer(call, *self.result(call, position))
 
     def _next_calls(self) -> tuple[ToolCall, ...]:
         self.case.begin_round()
@@ -50,7 +50,7 @@ class Investigator:
         self.conversation.hear(reply)
         return reply.tool_calls
 
-    def _stop_if_looping(self, calls: tuple[ToolCall, ...]) -> None:
+    def stop_if_looping(self, calls: tuple[ToolCall, ...]) -> None:
         asked = set(map(_signature, calls))
         if asked & self.asked_before:
             why = "The model repeated a call that it had already made."
@@ -58,7 +58,7 @@ class Investigator:
             raise Exhausted(why)
         self.asked_before |= asked
 
-    def _result(self, call: ToolCall, position: int) -> tuple[str, list[Exhibit]]:
+    def result(self, call: ToolCall, position: int = 0) -> tuple[str, list[Exhibit]]:
         if position >= CALLS_PER_ROUND:
             return f"Not run: make at most {CALLS_PER_ROUND} calls at a time.", []
         arguments = _arguments(call)

@@ -1,5 +1,16 @@
 from agents.models.calls import CachedReply, ModelCall
+from agents.models.hermes import Assignment, HermesAgent, RelayedCall
 from agents.models.maintenance import MaintenanceSystem
 from agents.models.providers import ModelPolicy, Provider, Task
 
-__all__ = ["CachedReply", "MaintenanceSystem", "ModelCall", "ModelPolicy", "Provider", "Task"]
+__all__ = [
+    "Assignment",
+    "CachedReply",
+    "HermesAgent",
+    "MaintenanceSystem",
+    "ModelCall",
+    "ModelPolicy",
+    "Provider",
+    "RelayedCall",
+    "Task",
+]

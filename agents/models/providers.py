@@ -19,7 +19,24 @@ class Task(models.TextChoices):
     JUDGE = "judge", "Judge: grade reports in evals"
 
 
-class Provider(Keyed):
+class Priced(models.Model):
+    input_price = models.DecimalField(
+        max_digits=10,
+        decimal_places=4,
+        null=True,
+        blank=True,
+        validators=NOT_NEGATIVE,
+        help_text="US dollars for a million tokens: 0 if free, empty if unknown.",
+    )
+    output_price = models.DecimalField(
+        max_digits=10, decimal_places=4, null=True, blank=True, validators=NOT_NEGATIVE
+    )
+
+    class Meta:
+        abstract = True
+
+
+class Provider(Keyed, Priced):
     """One model on a server that speaks the OpenAI chat protocol."""
 
     name = models.CharField(max_length=100)
@@ -46,17 +63,6 @@ class Provider(Keyed):
     )
     lineage = models.CharField(
         max_length=50, blank=True, help_text="Left empty, the first word of the model's name."
-    )
-    input_price = models.DecimalField(
-        max_digits=10,
-        decimal_places=4,
-        null=True,
-        blank=True,
-        validators=NOT_NEGATIVE,
-        help_text="US dollars for a million tokens: 0 if free, empty if unknown.",
-    )
-    output_price = models.DecimalField(
-        max_digits=10, decimal_places=4, null=True, blank=True, validators=NOT_NEGATIVE
     )
 
     class Meta:

@@ -33,10 +33,10 @@ ACTIONS = {
     Cause.USER_INTERRUPTED: "Resume the run if the report is still wanted.",
     Cause.GUARDRAIL_DENIED: "Run again on the local engine, or ask to have the limit changed.",
     Cause.LOOP_DETECTED: "Run again on the local engine. If it recurs, try another model.",
-    Cause.MCP_AUTH_ERROR: "Give the MCP server a valid token, then resume the run.",
-    Cause.MCP_SESSION_ERROR: "Check that the MCP server is up, then resume the run.",
+    Cause.MCP_AUTH_ERROR: "Correct the token that is sent to the MCP server, then resume the run.",
+    Cause.MCP_SESSION_ERROR: "Check the MCP server's address and that it is up, then resume the run.",
     Cause.MEMORY_ERROR: "Resume the run. If it fails again, see the worker's log.",
-    Cause.SUBAGENT_TIMEOUT: "Resume the run, or raise DIAGNOSIS_TIMEOUT_SECONDS.",
+    Cause.SUBAGENT_TIMEOUT: "Run again, on another engine if there is one, or raise the time limit.",
     Cause.SUBAGENT_ERROR: "Run again, on another engine if there is one, and see the worker's log.",
     Cause.TOOL_ERROR: "Resume the run. If the tool fails again, see the worker's log.",
     Cause.MCP_TOOL_ERROR: "See the MCP server's log, then resume the run.",
@@ -53,6 +53,7 @@ BY_EVENT: dict[str, Cause] = {
     EventType.MCP_AUTH_FAILED: Cause.MCP_AUTH_ERROR,
     EventType.MCP_SESSION_FAILED: Cause.MCP_SESSION_ERROR,
     EventType.AGENT_TIMED_OUT: Cause.SUBAGENT_TIMEOUT,
+    EventType.AGENT_FAILED: Cause.SUBAGENT_ERROR,
     EventType.TOOL_TIMED_OUT: Cause.TOOL_ERROR,
     EventType.MCP_TOOL_FAILED: Cause.MCP_TOOL_ERROR,
 }
@@ -77,9 +78,12 @@ def signs(events: Sequence[RunEvent]) -> list[tuple[Cause, RunEvent]]:
 
 def _follows_from(event: RunEvent, earlier: RunEvent) -> bool:
     """Whether it only passes on what happened just before, which it could otherwise outrank."""
-    if event.seq != earlier.seq + 1:
-        return False
+    is_next = event.seq == earlier.seq + 1
     if event.type == EventType.CAP_REACHED:
-        return earlier.type in (EventType.LOOP_DETECTED, EventType.TOOL_TIMED_OUT)
-    within = event.span_id in (earlier.span_id, earlier.parent_span_id)
-    return event.type == EventType.STEP_FAILED and within
+        ran_out = earlier.type in (EventType.TOOL_TIMED_OUT, EventType.AGENT_TIMED_OUT)
+        return earlier.type == EventType.LOOP_DETECTED or (ran_out and is_next)
+    if event.type != EventType.STEP_FAILED:
+        return False
+    # An agent's step may recover from a step that failed inside it; a model's never does.
+    is_doomed = event.data["kind"] == StepKind.MODEL and earlier.type == EventType.STEP_FAILED
+    return event.span_id in (earlier.span_id, earlier.parent_span_id) and (is_next or is_doomed)

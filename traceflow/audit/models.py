@@ -14,6 +14,7 @@ class Act(models.TextChoices):
     REVIEW = "review"
     APPROVAL = "approval"
     EXPORT = "export"
+    TOOL_CALL = "tool_call", "Tool call"
     ADMIN_CHANGE = "admin_change", "Admin change"
 
 
@@ -37,6 +38,7 @@ class AuditEntry(TenantOwned):
     class Meta:
         verbose_name_plural = "audit log"
         ordering = ["-pk"]
+        indexes = [models.Index("tenant", "at", name="audit_recent")]
 
     def __str__(self) -> str:
         return f"{self.get_act_display()} by {self.who}"
