@@ -31,6 +31,31 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Executor",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("sealed_key", models.TextField(blank=True, editable=False)),
+                (
+                    "url",
+                    models.CharField(
+                        help_text="Of the DurableMCP server, without /mcp. Its key is the READER_API_KEY.",
+                        max_length=300,
+                        validators=[traceflow.core.outside.validate_outside_url],
+                        verbose_name="address",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "DurableMCP executor",
+                "verbose_name_plural": "DurableMCP executor",
+            },
+        ),
+        migrations.CreateModel(
             name="HermesAgent",
             fields=[
                 (

@@ -38,6 +38,17 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="executor",
+            name="tenant",
+            field=models.ForeignKey(
+                default=traceflow.core.tenancy.current_tenant_id,
+                editable=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="accounts.tenant",
+            ),
+        ),
+        migrations.AddField(
             model_name="hermesagent",
             name="tenant",
             field=models.ForeignKey(
@@ -121,6 +132,10 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 fields=("tenant", "key", "case_file"), name="one_cached_reply", nulls_distinct=False
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="executor",
+            constraint=models.UniqueConstraint(models.F("tenant"), name="one_executor"),
         ),
         migrations.AddConstraint(
             model_name="hermesagent",

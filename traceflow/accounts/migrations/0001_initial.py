@@ -122,6 +122,7 @@ class Migration(migrations.Migration):
                         default=django.utils.timezone.now, verbose_name="date joined"
                     ),
                 ),
+                ("reset_sent_at", models.DateTimeField(editable=False, null=True)),
                 (
                     "groups",
                     models.ManyToManyField(
@@ -152,6 +153,57 @@ class Migration(migrations.Migration):
             },
             managers=[
                 ("objects", django.contrib.auth.models.UserManager()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(help_text="Who it is for.", max_length=100)),
+                (
+                    "email",
+                    models.EmailField(
+                        blank=True,
+                        help_text="Leave it empty to get a link to hand over.",
+                        max_length=254,
+                    ),
+                ),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("viewer", "Viewer"),
+                            ("engineer", "Engineer"),
+                            ("reviewer", "Reviewer"),
+                            ("admin", "Admin"),
+                        ],
+                        default="engineer",
+                    ),
+                ),
+                ("digest", models.CharField(editable=False, unique=True)),
+                ("expires_at", models.DateTimeField(editable=False)),
+                (
+                    "invited_by",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="invitations",
+                        to="accounts.tenant",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -212,6 +264,24 @@ class Migration(migrations.Migration):
                             ("admin", "Admin"),
                         ],
                         default="engineer",
+                    ),
+                ),
+                (
+                    "email_reports",
+                    models.CharField(
+                        choices=[
+                            ("own", "Those on faults that I file or run again"),
+                            ("all", "Every report"),
+                            ("none", "None"),
+                        ],
+                        default="own",
+                        verbose_name="reports",
+                    ),
+                ),
+                (
+                    "email_reviews",
+                    models.BooleanField(
+                        default=True, verbose_name="reviews and work orders that wait for me"
                     ),
                 ),
                 (
