@@ -12,9 +12,11 @@ from django.core.exceptions import (
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI, errors
 
+from analyses.api import router as analyses
 from evaluation.api import router as evals
 from incidents.api import router as incidents
 from incidents.trace.api import router as trace
+from integrations.mcp.api import router as tool_calls
 from knowledge.history.api import router as history
 from knowledge.library.api import router as library
 from knowledge.machines.api import router as machines
@@ -27,11 +29,13 @@ from traceflow.site.errors import error_json, forbidden, not_found
 
 api = NinjaAPI(title="TraceFlow", version="1", urls_namespace="api", auth=TokenAuth(Role.VIEWER))
 api.add_router("", incidents)
+api.add_router("/analyses", analyses, tags=["analyses"])
 api.add_router("/evals", evals, tags=["evals"])
 api.add_router("/runs", trace, tags=["runs"])
 api.add_router("", library)
 api.add_router("", history)
 api.add_router("", machines)
+api.add_router("", tool_calls)
 
 
 @api.get("/health", auth=None, response=dict[str, str], tags=["probes"])

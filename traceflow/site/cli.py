@@ -14,7 +14,7 @@ from traceflow.site import supervisor
 
 HELP = {"-h", "--help"}
 NEED_NO_DATABASE = {"bench", "check", "check_claims", "doctor", "fetch_models", "fetch_postgres"}
-NEED_NO_DATABASE |= {"fit_encoder"}
+NEED_NO_DATABASE |= {"check_contradictions", "fit_encoder"}
 NEED_NO_SCHEMA = {"makemigrations", "migrate", "showmigrations", "sqlmigrate"}
 NEED_NO_SCHEMA |= {"adopt_key", "backup", "restore"}
 OUR_APPS = ("traceflow.", "knowledge", "incidents", "analyses", "integrations", "evaluation")
@@ -39,7 +39,7 @@ def main() -> None:
 
 def _run(arguments: list[str]) -> None:
     name = arguments[0] if arguments else "--help"
-    if name == "serve":
+    if name in ("serve", "mcp"):
         os.environ.setdefault("TRACEFLOW_POOL_SIZE", "16")
     django.setup()
     from traceflow.site import database

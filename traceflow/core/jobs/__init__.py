@@ -1,3 +1,3 @@
-from traceflow.core.jobs.running import submit, wait_for
+from traceflow.core.jobs.running import perform_if_unattended, submit, wait_for
 
-__all__ = ["submit", "wait_for"]
+__all__ = ["perform_if_unattended", "submit", "wait_for"]

@@ -38,11 +38,15 @@ def submit(job: Job, *, resumed: bool = False) -> None:
 def wait_for(job: Job) -> None:
     """Returns once the job is at rest, doing it in this process when no worker is running."""
     while job.is_working:
-        if not Worker.objects.alive().filter(queue=job.queue).exists():
-            perform(job._meta.label, job.tenant_id, job.pk)
+        perform_if_unattended(type(job), job.tenant_id, job.pk)
         job.refresh_from_db()
         if job.is_working:
             time.sleep(0.03)
+
+
+def perform_if_unattended(kind: type[Job], tenant_id: int, job_id: UUID) -> None:
+    if not Worker.objects.alive().filter(queue=kind.queue).exists():
+        perform(kind._meta.label, tenant_id, job_id)
 
 
 def perform(model_label: str, tenant_id: int, job_id: UUID) -> None:
@@ -55,9 +59,9 @@ def perform(model_label: str, tenant_id: int, job_id: UUID) -> None:
             jobs.filter(UNCLAIMED).update(
                 lease=lease, lease_until=Now() + LEASE, attempts=F("attempts") + 1
             )
-            job = jobs.filter(lease=lease).first()
+            job = jobs.filter(lease=lease).select_related("tenant").first()
         if job:
-            with job.at_home(), _renewing(job):
+            with job.at_home(), timezone.override(job.tenant.time_zone), _renewing(job):
                 _attempt(job)
 
 

@@ -35,6 +35,6 @@ else:
     if env.str("DATABASE_ADMIN_URL", ""):
         _roles["owner"] = _outside("DATABASE_ADMIN_URL")
 
-# Only the web server sets a pool size: workers fork, and would share a pool's sockets.
+# Only the servers set a pool size: workers fork, and would share a pool's sockets.
 _pool_sizes = {"default": env.int("TRACEFLOW_POOL_SIZE", 0)}
 DATABASES = {alias: _completed(role, _pool_sizes.get(alias, 0)) for alias, role in _roles.items()}
