@@ -31,6 +31,62 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Database",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("sealed_key", models.TextField(blank=True, editable=False)),
+                (
+                    "name",
+                    models.SlugField(
+                        db_index=False, help_text="What a model calls it, such as mes."
+                    ),
+                ),
+                ("holds", models.CharField(max_length=200, verbose_name="what it holds")),
+                (
+                    "host",
+                    models.CharField(
+                        max_length=253,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "^[A-Za-z0-9._:-]+\\Z",
+                                "Give a host's name or IP address, and no more.",
+                            )
+                        ],
+                    ),
+                ),
+                (
+                    "port",
+                    models.PositiveIntegerField(
+                        default=5432, validators=[django.core.validators.MaxValueValidator(65535)]
+                    ),
+                ),
+                ("dbname", models.CharField(max_length=63, verbose_name="database")),
+                (
+                    "user",
+                    models.CharField(
+                        help_text="Grant it SELECT on only what every member here may read.",
+                        max_length=63,
+                    ),
+                ),
+                (
+                    "verify_tls",
+                    models.BooleanField(
+                        default=True,
+                        help_text="Without this, TLS is used if the server offers it, and is not checked.",
+                        verbose_name="require TLS with a trusted certificate",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["name"],
+            },
+        ),
+        migrations.CreateModel(
             name="Executor",
             fields=[
                 (

@@ -38,6 +38,17 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="database",
+            name="tenant",
+            field=models.ForeignKey(
+                default=traceflow.core.tenancy.current_tenant_id,
+                editable=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="accounts.tenant",
+            ),
+        ),
+        migrations.AddField(
             model_name="executor",
             name="tenant",
             field=models.ForeignKey(
@@ -131,6 +142,12 @@ class Migration(migrations.Migration):
             model_name="cachedreply",
             constraint=models.UniqueConstraint(
                 fields=("tenant", "key", "case_file"), name="one_cached_reply", nulls_distinct=False
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="database",
+            constraint=models.UniqueConstraint(
+                models.F("tenant"), models.F("name"), name="database_name"
             ),
         ),
         migrations.AddConstraint(
