@@ -303,9 +303,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "constraints": [
-                    models.UniqueConstraint(
-                        models.F("tenant"), models.F("user"), name="one_membership"
-                    )
+                    models.UniqueConstraint(fields=("tenant", "user"), name="one_membership")
                 ],
             },
         ),
