@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 
 from analyses.filters import Filters
 from analyses.models import Analysis
+from analyses.result import Result
 from incidents.models import Incident
 from knowledge.library.filters import narrow
 from knowledge.models import Category, Document, HistoryEntry, Machine
@@ -20,7 +21,8 @@ class Inquiry:
     history: QuerySet[HistoryEntry]  # Work orders, and the faults filed here.
     incidents: QuerySet[Incident]
     incident: Incident | None = None  # The one it follows up or is about.
-    draft: str = ""  # A memo as someone has edited it.
+    draft: str = ""  # A memo as someone has edited it,
+    earlier: Result | None = None  # and as it stood before.
 
     @classmethod
     def of(cls, analysis: Analysis) -> Self:
@@ -39,6 +41,7 @@ class Inquiry:
             incidents=incidents,
             incident=analysis.incident,
             draft=analysis.draft,
+            earlier=analysis.revises.result if analysis.revises else None,
         )
 
 

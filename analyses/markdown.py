@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from itertools import count
 
-from analyses.result import Mark, Style
+from analyses.result import Style
 from analyses.sheet import Line, Part, Sheet
 from incidents.reports.markdown import escape
 
@@ -26,7 +26,7 @@ def _blocks(part: Part) -> Iterator[str]:
     yield f"## {escape(part.title)}"
     steps = count(1)
     for line in part.lines:
-        if line.mark is Mark.WARNING:
+        if line.is_warning:
             bullet = "> "
         elif part.style is Style.STEPS:
             bullet = f"{next(steps)}. "
@@ -40,7 +40,8 @@ def _blocks(part: Part) -> Iterator[str]:
 
 
 def _text(line: Line) -> str:
-    labels = [f"**{escape(it)}:**" for it in (line.mark and line.mark.label, line.label) if it]
+    mark = line.mark.label if line.mark and not line.is_warning else ""  # A notice names itself.
+    labels = [f"**{escape(each)}:**" for each in (mark, line.label) if each]
     numbers = dict.fromkeys(f"[{each.number}]" for each in line.references)
     note = [f"*{escape(line.note)}*"] if line.note else []
     text = f"~~{escape(line.text)}~~" if line.struck else escape(line.text)

@@ -44,6 +44,10 @@ class Analysis(Job, CaseOwned):
         return reverse("analyses:detail", args=[self.pk])
 
     @property
+    def is_editable(self) -> bool:
+        return self.kind == Kind.MEMO and not (self.is_working or hasattr(self, "revision"))
+
+    @property
     def filters(self) -> Filters:
         return Filters.model_validate(self.filters_json)
 

@@ -61,7 +61,7 @@ class Section(Value):
     title: str
     points: tuple[Point, ...]
     style: Style = Style.LIST
-    is_finding: bool = True  # Leads, gaps and safety notices are not.
+    is_finding: bool = True  # Leads and gaps are not.
 
 
 class Result(Value):
@@ -91,4 +91,5 @@ class Result(Value):
 
     @property
     def findings(self) -> list[Point]:
-        return [point for each in self.sections if each.is_finding for point in each.points]
+        points = (point for each in self.sections if each.is_finding for point in each.points)
+        return [point for point in points if point.mark is not Mark.WARNING]

@@ -17,7 +17,7 @@ WORKFLOWS = {
     Kind.CHRONOLOGY: "analyses.chronology.chronology",
     Kind.PROFILE: "analyses.profile.profile",
     Kind.CONTRADICTIONS: "analyses.contradictions.contradictions",
-    Kind.MEMO: "analyses.memo.memo",
+    Kind.MEMO: "analyses.memo.writing.write",
     Kind.CITATION_CHECK: "analyses.citation_check.check_citations",
 }
 

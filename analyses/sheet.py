@@ -1,8 +1,9 @@
 """A result arranged for reading, in no format. The page and every export draw one `Sheet`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Self
+from uuid import UUID
 
 from django.utils import timezone
 
@@ -21,6 +22,10 @@ class Line:
     supporting: tuple[Reference, ...] = ()
     contradicting: tuple[Reference, ...] = ()
     struck: bool = False  # By a reviewer.
+
+    @property
+    def is_warning(self) -> bool:
+        return self.mark is Mark.WARNING
 
     @property
     def references(self) -> tuple[Reference, ...]:
@@ -48,6 +53,13 @@ class Sheet:
     parts: tuple[Part, ...]
     remarks: tuple[str, ...]
     sources: tuple[Reference, ...]  # One for each number.
+
+    @property
+    def references(self) -> list[Reference]:
+        """Each quote once."""
+        lines = (line for part in self.parts for line in part.lines)
+        return list({each.serial: each for line in lines for each in line.references}.values())
+
     stamp: str = ""  # Why it is not to be relied on. An export repeats it on every page.
 
     @classmethod
@@ -70,6 +82,12 @@ class Sheet:
         )
 
 
+def cited_documents(references: Iterable[Reference]) -> dict[UUID, Document]:
+    """Those that still exist."""
+    cited = (each.evidence.document_id for each in references)
+    return Document.objects.in_bulk([key for key in cited if key])
+
+
 def _line(point: Point, sources: Sources) -> Line:
     confidence = "" if point.confidence is None else f"Confidence {point.as_hypothesis().percent}."
     return Line(
@@ -87,5 +105,4 @@ def _cautions(analysis: Analysis, sources: Sources) -> Iterator[str]:
         yield analysis.error
     if hasattr(analysis, "revision"):
         yield "This text has since been edited."
-    cited = [each.evidence.document_id for each in sources.listed if each.evidence.document_id]
-    yield from source_changes(sources, Document.objects.in_bulk(cited))
+    yield from source_changes(sources, cited_documents(sources.listed))

@@ -70,7 +70,7 @@ def objections(case: Case, written: list[Statement]) -> Iterator[Failure]:
         yield causes[0].failure(Layer.PROVENANCE, reason)
     named = {code for cause in causes for each in cause.cited for code in each.codes}
     for statement in (each for each in written if each.cited):
-        reasons = [*_of_sources(statement, case, named), *_of_wording(statement)]
+        reasons = [*_of_sources(statement, case, named), *of_wording(statement)]
         yield from (statement.failure(Layer.PROVENANCE, reason) for reason in reasons)
 
 
@@ -89,7 +89,7 @@ def _of_sources(statement: Statement, case: Case, named_codes: set[str]) -> Iter
             yield f"It is from the entry for {each.codes[0]}, which is not among the causes."
 
 
-def _of_wording(statement: Statement) -> Iterator[str]:
+def of_wording(statement: Statement) -> Iterator[str]:
     text = statement.claim.text
     if statement.is_a_bypass:
         yield "It describes defeating a safety device."

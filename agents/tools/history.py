@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 
+from django.db.models import QuerySet
 from django.utils.text import Truncator
 
 from agents.evidence import Evidence, Record, Source
@@ -35,11 +36,16 @@ def machine_history(fault: Fault, arguments: NoArguments) -> Findings:
     return Findings(found=tuple(Finding(evidence=entry_evidence(entry)) for entry in entries))
 
 
-def similar_incidents(fault: Fault, lookup: Lookup) -> Findings:
+def similar_incidents(
+    fault: Fault, lookup: Lookup, among: QuerySet[HistoryEntry] | None = None
+) -> Findings:
     machine = machine_of(fault)
     matches = history.similar(
         lookup.query, lookup.error_code, machine, without_fault=fault.id, limit=MAX_MATCHES
     )
+    if among is not None:
+        allowed = among.only("pk").in_bulk([match.entry.pk for match in matches])
+        matches = [match for match in matches if match.entry.pk in allowed]
     matches_by_trust = sorted(matches, key=lambda match: not match.entry.confirmed_by)
     repairs = (
         match

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from django.db.models import prefetch_related_objects
+from django.db.models import QuerySet, prefetch_related_objects
 from django.utils.text import get_text_list
 from pydantic import Field
 from rapidfuzz import fuzz, process, utils
@@ -38,9 +38,13 @@ class Lookup(Value):
     error_code: str = Field("", description="A fault code or message, as the machine shows it.")
 
 
-def search_manuals(fault: Fault, lookup: Lookup) -> Findings:
+def search_manuals(
+    fault: Fault, lookup: Lookup, among: QuerySet[Document] | None = None
+) -> Findings:
     machine = machine_of(fault)
     scope = Document.objects.applying_to(machine.category, machine)
+    if among is not None:
+        scope = scope.filter(pk__in=among)
     query = search.Query(lookup.query, lookup.error_code, scope, fault.ruled_out)
     results = search.search(query, limit=PASSAGES)
     passages = [each for hit in results.hits for each in (hit.passage, *hit.corroborated_by)]

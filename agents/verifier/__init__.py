@@ -1,17 +1,21 @@
 """The Verifier: citations, facts, meaning, then provenance and safety."""
 
+from agents.verifier.conflicts import contradictions
 from agents.verifier.entailment import warm_up
-from agents.verifier.limits import contradictions
+from agents.verifier.rebuttal import rebuttal
 from agents.verifier.safeguards import defeats_a_safeguard
 from agents.verifier.support import Support, check_claim
-from agents.verifier.verification import is_quoted, verify
+from agents.verifier.verification import is_injected, is_quoted, texts_of, verify
 
 __all__ = [
     "Support",
     "check_claim",
     "contradictions",
     "defeats_a_safeguard",
+    "is_injected",
     "is_quoted",
+    "rebuttal",
+    "texts_of",
     "verify",
     "warm_up",
 ]

@@ -23,7 +23,8 @@ def mistakes(claim: Sequence[Clause], evidence: Sequence[Clause]) -> Iterator[st
         for code in clause.codes:
             yield from _check_code(code, clause, evidence)
         yield from _check_parts(clause, known, letters)
-        yield from _check_polarity(clause, evidence)
+        if sentence := opposite(clause, evidence):
+            yield f"The evidence says the opposite: “{sentence}”"
 
 
 def respelled(claim: str, evidence: Sequence[Clause]) -> str:
@@ -39,7 +40,7 @@ def respelled(claim: str, evidence: Sequence[Clause]) -> str:
 def _check_quantity(claimed: Quantity, clause: Clause, evidence: Sequence[Clause]) -> Iterator[str]:
     given = [(found, source) for source in evidence for found in source.quantities]
     same = [(found, source) for found, source in given if claimed.equals(found)]
-    rivals = [(found.written, source) for found, source in given if _competes(claimed, found)]
+    rivals = [(found.written, source) for found, source in given if competes(claimed, found)]
     if not same:
         numbers = {code.number for source in evidence for code in source.codes}
         counted = claimed.written[0].isalpha() and not rivals  # "The two causes are ..."
@@ -51,7 +52,7 @@ def _check_quantity(claimed: Quantity, clause: Clause, evidence: Sequence[Clause
         yield from _check_owner(claimed.written, clause, [source for _, source in same], rivals)
 
 
-def _competes(claimed: Quantity, found: Quantity) -> bool:
+def competes(claimed: Quantity, found: Quantity) -> bool:
     """Whether this is another value of the same kind: in its dimension, or beside the same noun."""
     if claimed.equals(found) or claimed.dimension != found.dimension:
         return False
@@ -120,15 +121,15 @@ def _outweighs(theirs: _Context, ours: _Context) -> bool:
     return theirs > ours or len(theirs - ours) > 2 * len(ours - theirs) + 1
 
 
-def _check_polarity(clause: Clause, evidence: Sequence[Clause]) -> Iterator[str]:
-    """A clause is reversed when the evidence says it in the same words, but for one opposite."""
+def opposite(clause: Clause, evidence: Sequence[Clause]) -> str | None:
+    """The sentence of the evidence that says it in the same words, but for one opposite."""
     subject = clause.terms - vocabulary.POLES.keys()
     covering = [source for source in evidence if subject and _covers(source, subject, clause)]
     closeness = [_closeness(clause, source) for source in covering]
     best = max(closeness, default=0)
     closest = [source for source, score in zip(covering, closeness, strict=True) if score == best]
-    if closest and all(_reverses(clause, source) for source in closest):
-        yield f"The evidence says the opposite: “{closest[0].sentence}”"
+    is_reversed = closest and all(_reverses(clause, source) for source in closest)
+    return closest[0].sentence if is_reversed else None
 
 
 def _covers(source: Clause, subject: frozenset[str], clause: Clause) -> bool:

@@ -12,7 +12,7 @@ from knowledge.passages.splitting import pieces
 
 # Every value in the claim meets every value in the evidence, so both are bounded.
 _MAX_VALUES = 40
-_FACTS_CHARS = 5_000
+FACTS_CHARS = 5_000
 _SENTENCE_CHARS = 1_000
 
 
@@ -45,7 +45,7 @@ def examine(claim: str, evidence: Sequence[str]) -> Support | meaning.Signals:
     claimed = clauses.read(sentences.split(claim))
     if sum(len(clause.quantities) + len(clause.codes) for clause in claimed) > _MAX_VALUES:
         return _refuted(f"The claim holds over {_MAX_VALUES} numbers and codes: split it.")
-    source = closest(claim, _sentences_of(evidence), _FACTS_CHARS)
+    source = closest(claim, sentences_of(evidence), FACTS_CHARS)
     if sentence := quoting.dropped_condition(claim, source):
         return _refuted(f"The claim leaves out a condition: “{sentence}”")
     given = clauses.read(source)
@@ -64,7 +64,7 @@ def _cannot_read(claim: str, evidence: Sequence[str]) -> str | None:
     return None
 
 
-def _sentences_of(evidence: Sequence[str]) -> list[str]:
+def sentences_of(evidence: Sequence[str]) -> list[str]:
     return [
         piece
         for text in evidence

@@ -8,7 +8,7 @@ from agents.fault import Fault
 from agents.report import Citation, Claim, ClaimKind, Report, Tally
 from agents.verdict import Failure, Layer, Verdict
 from agents.verifier import scope
-from agents.verifier.limits import contradictions
+from agents.verifier.conflicts import contradictions
 from agents.verifier.quoting import is_whole_quote
 from agents.verifier.safeguards import defeats_a_safeguard
 from agents.verifier.sentences import fold
@@ -25,7 +25,7 @@ def verify(fault: Fault, report: Report, evidence: Sequence[Evidence]) -> Verdic
 
 def is_quoted(text: str, evidence: Evidence) -> bool:
     """Whether a claim with this text would pass as a quote, with no model to read it."""
-    return is_whole_quote(text, _texts(evidence))
+    return is_whole_quote(text, texts_of(evidence))
 
 
 class _Verification:
@@ -36,7 +36,7 @@ class _Verification:
         self.claims = list(dict.fromkeys(_claims(report)))
         self.asides = [*report.leads, *(c for h in report.hypotheses for c in h.contradicting)]
         citations = [*self.asides, *(c for claim in self.claims for c in claim.citations)]
-        self.injected = {each.id for each in self._cited(citations) if _is_injected(each)}
+        self.injected = {each.id for each in self._cited(citations) if is_injected(each)}
 
     def verdict(self) -> Verdict:
         failures = [
@@ -72,7 +72,7 @@ class _Verification:
         quote = " ".join(citation.quote.split())
         if evidence is None:
             yield Layer.CITATIONS, "It cites evidence that this run did not find."
-        elif not quote or not any(quote in " ".join(text.split()) for text in _texts(evidence)):
+        elif not quote or not any(quote in " ".join(text.split()) for text in texts_of(evidence)):
             yield Layer.CITATIONS, f"The quote “{quote}” is not in the evidence it cites."
         elif evidence.id in self.injected:
             yield Layer.PROVENANCE, "It cites a passage that gives instructions to an AI."
@@ -115,7 +115,7 @@ class _Verification:
                 yield Failure(
                     claim=leading.text,
                     layer=Layer.PROVENANCE,
-                    reason=f"{passage.document} and {other.document} give different limits.",
+                    reason=f"{passage.document} and {other.document} contradict each other.",
                     evidence_ids=_ids(leading.citations),
                     contradicted_by=tuple(dict.fromkeys(quote for pair in pairs for quote in pair)),
                 )
@@ -145,7 +145,7 @@ def _recount(claim: Claim, cited: list[Evidence]) -> Iterator[Objection]:
 def _support(claim: Claim, cited: list[Evidence]) -> Iterator[Objection]:
     """Evidence too weak for the claim is left out, so that citing more cannot vouch for it."""
     fit = [each for each in cited if _may_support(each.trust, claim.kind)]
-    support = check_claim(claim.text, [text for each in fit for text in _texts(each)])
+    support = check_claim(claim.text, [text for each in fit for text in texts_of(each)])
     if not support.supported and len(fit) < len(cited):
         yield Layer.PROVENANCE, "It rests only on a source that nobody has verified."
     elif not support.supported:
@@ -158,15 +158,15 @@ def _may_support(trust: Trust, kind: ClaimKind) -> bool:
     return kind is not ClaimKind.STEP or trust is not Trust.EXTERNAL_UNTRUSTED
 
 
-def _texts(evidence: Evidence) -> list[str]:
+def texts_of(evidence: Evidence) -> list[str]:
     """The passage under its headings, which it may repeat as its first line; then its notices."""
     headings = evidence.heading.split(" > ")
     body = evidence.text.removeprefix(f"{headings[-1]}\n")
     return ["\n\n".join([*headings, body]), *evidence.notices]
 
 
-def _is_injected(evidence: Evidence) -> bool:
-    return evidence.injected or addresses_an_ai("\n\n".join(_texts(evidence)))
+def is_injected(evidence: Evidence) -> bool:
+    return evidence.injected or addresses_an_ai("\n\n".join(texts_of(evidence)))
 
 
 def _ids(citations: Sequence[Citation]) -> tuple[UUID, ...]:

@@ -5,8 +5,10 @@ from datetime import datetime
 from typing import Literal, Self
 from uuid import UUID
 
+from ninja import Schema
 from pydantic import BaseModel, Field, JsonValue
 
+from agents.evidence import Evidence
 from agents.outcome import Outcome
 from agents.report import Citation
 from agents.status import Status
@@ -68,6 +70,15 @@ class ResolutionOut(BaseModel):
     resolved_at: datetime
 
 
+class OccurrenceOut(Schema):
+    at: datetime
+    filed_by: str
+    title: str
+    error_code: str
+    description: str
+    severity: str
+
+
 class RunOut(BaseModel):
     run_id: UUID
     ticket_id: UUID
@@ -121,6 +132,8 @@ class IncidentOut(RunOut):
     severity: Severity
     filed_by: str
     created_at: datetime
+    occurrence_count: int = Field(description="More than 1 in an alarm storm.")
+    last_seen_at: datetime
     resolution: ResolutionOut | None
 
     @classmethod
@@ -141,10 +154,12 @@ class IncidentOut(RunOut):
                 system_category=incident.category.name if incident.category else "",
                 title=incident.title,
                 error_code=incident.error_code,
-                description=incident.description,
+                description=incident.full_description,
                 severity=incident.severity,
                 filed_by=incident.filed_by,
                 created_at=incident.created_at,
+                occurrence_count=incident.occurrence_count,
+                last_seen_at=incident.last_seen_at,
                 resolution=incident if incident.resolved_at else None,
             )
             for incident, layout in layouts.items()
@@ -168,8 +183,8 @@ def hypotheses_of(outcome: Outcome) -> list[HypothesisOut]:
         HypothesisOut(
             statement=each.statement,
             confidence=each.confidence,
-            supporting=_cited(each.supporting, outcome),
-            contradicting=_cited(each.contradicting, outcome),
+            supporting=cited_evidence(each.supporting, outcome.evidence),
+            contradicting=cited_evidence(each.contradicting, outcome.evidence),
             check=each.check.text if each.check else None,
         )
         for each in outcome.report.hypotheses
@@ -187,14 +202,16 @@ def _report(outcome: Outcome) -> dict[str, object]:
             notes=reasons or f"Claims checked against their sources: {verdict.claims_checked}.",
         ),
         "hypotheses": hypotheses_of(outcome),
-        "leads": _cited(outcome.report.leads, outcome),
+        "leads": cited_evidence(outcome.report.leads, outcome.evidence),
         "questions": outcome.report.questions,
     }
 
 
-def _cited(citations: tuple[Citation, ...], outcome: Outcome) -> list[CitedEvidence]:
+def cited_evidence(
+    citations: Iterable[Citation], known: Mapping[UUID, Evidence]
+) -> list[CitedEvidence]:
     return [
         CitedEvidence(**dict(evidence), trust_level=evidence.trust, quote=citation.quote)
         for citation in citations
-        if (evidence := outcome.evidence.get(citation.evidence_id))
+        if (evidence := known.get(citation.evidence_id))
     ]

@@ -22,9 +22,11 @@ WHERE booking.until + %(share)s <= statement_timestamp() + interval '1 hour'
 
 
 class Limited(StrEnum):
+    ANALYSES = "analyses"
     DIAGNOSES = "diagnoses"
     EXPORTS = "exports"
     MESSAGES = "messages"
+    REPEATS = "repeats"
     SEARCHES = "searches"
     VERIFICATIONS = "verifications"
 

@@ -13,8 +13,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI, errors
 
 from analyses.api import router as analyses
+from analyses.cases.api import router as cases
+from analyses.exports.api import router as exports
 from evaluation.api import router as evals
 from incidents.api import router as incidents
+from incidents.reliability.api import router as reliability
 from incidents.trace.api import router as trace
 from integrations.mcp.api import router as tool_calls
 from knowledge.history.api import router as history
@@ -32,6 +35,9 @@ api.add_router("", incidents)
 api.add_router("/analyses", analyses, tags=["analyses"])
 api.add_router("/evals", evals, tags=["evals"])
 api.add_router("/runs", trace, tags=["runs"])
+api.add_router("/cases", cases)
+api.add_router("/exports", exports)
+api.add_router("/reliability", reliability)
 api.add_router("", library)
 api.add_router("", history)
 api.add_router("", machines)

@@ -7,10 +7,14 @@ from traceflow.site.monitoring.metrics import metrics
 
 urlpatterns = [
     path("", include("incidents.urls")),
+    path("reliability/", include("incidents.reliability.urls")),
     path("runs/", include("incidents.trace.urls")),
     path("", include("traceflow.accounts.urls")),
     path("history/", include("knowledge.history.urls")),
     path("machines/", include("knowledge.machines.urls")),
+    path("analyses/", include("analyses.urls")),
+    path("cases/", include("analyses.cases.urls")),
+    path("exports/", include("analyses.exports.urls")),
     path("library/", include("knowledge.library.urls")),
     path("admin/", site.urls),
     path("api/v1/", api.urls),

@@ -3,18 +3,25 @@
 from traceflow.site.settings.environment import env
 
 APPROVAL_HOURS = env.float("APPROVAL_HOURS", 24)
+INVITATION_DAYS = env.int("INVITATION_DAYS", 7)
 MAX_CLAIM_CHARS = env.int("MAX_CLAIM_CHARS", 2_000)  # Unless it is a quote.
 MAX_EVIDENCE_CHARS = env.int("MAX_EVIDENCE_CHARS", 200_000)  # Cited by one claim.
 MAX_DESCRIPTION_CHARS = env.int("MAX_DESCRIPTION_CHARS", 10_000)  # Room for a pasted log.
+MAX_DRAFT_CHARS = env.int("MAX_DRAFT_CHARS", 30_000)  # To check or edit; about ten pages.
 MAX_HISTORY_ROWS = env.int("MAX_HISTORY_ROWS", 1_000_000)  # Of one export.
 MAX_EVAL_CASES = env.int("MAX_EVAL_CASES", 20_000)  # In one set.
 MAX_EVAL_FILE_MB = env.int("MAX_EVAL_FILE_MB", 100)  # Its corpus is embedded for each run.
+MAX_EXECUTION_SECONDS = env.float("MAX_EXECUTION_SECONDS", 30)  # Waiting for DurableMCP.
+MAX_SQL_SECONDS = env.float("MAX_SQL_SECONDS", 10)  # One query on a tenant's database.
 MAX_INVESTIGATOR_ROUNDS = env.int("MAX_INVESTIGATOR_ROUNDS", 6)
 MAX_JOB_ATTEMPTS = env.int("MAX_JOB_ATTEMPTS", 3)
 MAX_LOGIN_FAILURES = env.int("MAX_LOGIN_FAILURES", 5)
 MAX_DIAGNOSES_PER_HOUR = env.int("MAX_DIAGNOSES_PER_HOUR", 10_000)  # Rates are for each tenant.
 MAX_MESSAGES_PER_HOUR = env.int("MAX_MESSAGES_PER_HOUR", 500)  # Invitations and tests, not notices.
+MAX_EXPORT_SHEETS = env.int("MAX_EXPORT_SHEETS", 500)  # Reports and analyses in one file.
 MAX_EXPORTS_PER_HOUR = env.int("MAX_EXPORTS_PER_HOUR", 2_000)
+MAX_REPEATS_PER_HOUR = env.int("MAX_REPEATS_PER_HOUR", 100_000)
+MAX_ANALYSES_PER_HOUR = env.int("MAX_ANALYSES_PER_HOUR", 5_000)
 MAX_SEARCHES_PER_HOUR = env.int("MAX_SEARCHES_PER_HOUR", 50_000)
 MAX_VERIFICATIONS_PER_HOUR = env.int("MAX_VERIFICATIONS_PER_HOUR", 20_000)
 MAX_UPLOAD_MB = env.int("MAX_UPLOAD_MB", 500)  # A scanned 3,000-page manual is about 200.
@@ -30,6 +37,6 @@ DATA_UPLOAD_MAX_NUMBER_FILES = env.int("MAX_UPLOAD_FILES", 500)  # Each may hold
 JOB_TIMEOUT_SECONDS = {
     "diagnosis": env.int("DIAGNOSIS_TIMEOUT_SECONDS", 900),
     "analysis": env.int("ANALYSIS_TIMEOUT_SECONDS", 900),
-    "delivery": 60,
+    "delivery": 120,
     "ingestion": env.int("INGESTION_TIMEOUT_SECONDS", 6 * 3600),  # OCR takes seconds a page.
 }

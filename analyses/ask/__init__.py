@@ -1,0 +1,5 @@
+"""A short, cited answer to a question, or the plain word that the sources have none."""
+
+from analyses.ask.answering import answer
+
+__all__ = ["answer"]

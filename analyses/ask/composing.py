@@ -1,0 +1,87 @@
+"""Making the answer out of the best excerpt, and weighing it by what other sources say."""
+
+import re
+from collections.abc import Sequence
+from math import prod
+
+from agents.local.passage_parts import parts_of
+from agents.report import Citation
+from agents.verifier import check_claim, texts_of
+from analyses.ask.question import Question, Wants
+from analyses.ask.reading import Candidate
+from analyses.checking import objections
+from analyses.excerpts import Excerpt, excerpts_of
+from analyses.result import Mark, Point
+
+ONE_SOURCE = 0.85  # The most that an answer can be trusted which no second document repeats.
+SHORT_CHARS = 350
+MAX_STEPS = 12
+
+_POINTS_BACK = re.compile(r"(?:It|This|That|They|These|Otherwise)\b")
+
+
+def compose(question: Question, found: Sequence[Candidate]) -> list[Point]:
+    """`found` all answer the question, and the first is the best."""
+    leader, *others = found
+    first, *rest = _told(question, leader.excerpt)
+    return [weighed(first, question, leader, others), *rest]
+
+
+def weighed(
+    point: Point, question: Question, leader: Candidate, others: Sequence[Candidate]
+) -> Point:
+    """Each other document that agrees removes part of the doubt. One that differs halves it all."""
+    excerpt = leader.excerpt
+    elsewhere = {
+        each.excerpt.evidence.document_id: each
+        for each in reversed(others)
+        if each.excerpt.evidence.document_id != excerpt.evidence.document_id
+    }.values()
+    allies = [each for each in elsewhere if _agree(question, excerpt, each.excerpt)]
+    rivals = [each.excerpt.evidence for each in elsewhere if each not in allies]
+    against = tuple(objections(excerpt.text, excerpt.evidence, rivals))
+    chance = 1 - prod(1 - ONE_SOURCE * each.chance for each in (leader, *allies))
+    agreeing = f"{len(allies) + 1} documents agree." if allies else "One document says so."
+    quotes = (*point.supporting, *(each.excerpt.citation for each in allies))
+    return Point(
+        text=point.text,
+        supporting=tuple(dict.fromkeys(quotes)),
+        contradicting=against,
+        mark=Mark.DISPUTED if against else None,
+        confidence=round(chance / 2 if against else chance, 2),
+        note="Another document differs." if against else agreeing,
+    )
+
+
+def _agree(question: Question, ours: Excerpt, theirs: Excerpt) -> bool:
+    if question.wants is not Wants.VALUE:
+        return check_claim(ours.text, texts_of(theirs.evidence)).supported
+    given = question.values_in(theirs.text)
+    return all(any(map(value.equals, given)) for value in question.values_in(ours.text))
+
+
+def _told(question: Question, excerpt: Excerpt) -> list[Point]:
+    passage = excerpt.evidence
+    steps = parts_of(passage).steps
+    if question.wants is Wants.STEPS and excerpt.quote in steps and 1 < len(steps) <= MAX_STEPS:
+        return [
+            Point(text=step, supporting=(Citation(evidence_id=passage.id, quote=step),))
+            for step in steps
+        ]
+    told = [excerpt] if excerpt.is_row else _with_neighbours(question, excerpt)
+    quotes = (excerpt.citation, *(each.citation for each in told if each != excerpt))
+    return [Point(text=" ".join(each.text for each in told), supporting=quotes)]
+
+
+def _with_neighbours(question: Question, excerpt: Excerpt) -> list[Excerpt]:
+    """The sentence that it points back to, and those that carry it on while the answer is short."""
+    every = excerpts_of(excerpt.evidence)
+    at = every.index(excerpt)
+    told = list(every[at - bool(at and _POINTS_BACK.match(excerpt.text)) : at + 1])
+    for following in every[at + 1 :]:
+        goes_on = question.wants in (Wants.FACT, Wants.STEPS) or told[-1].text.endswith(":")
+        is_notice = any(following.quote in notice for notice in excerpt.evidence.notices)
+        if not goes_on or is_notice or sum(len(it.text) for it in (*told, following)) > SHORT_CHARS:
+            break
+        told.append(following)
+    return told

@@ -1,0 +1,147 @@
+"""Putting one sentence to the Verifier, against the sources most likely to bear on it."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from agents.evidence import Evidence
+from agents.report import Citation
+from agents.verifier import (
+    check_claim,
+    defeats_a_safeguard,
+    quantities,
+    rebuttal,
+    texts_of,
+    vocabulary,
+)
+from analyses.excerpts import closest_excerpts, excerpts_of
+from analyses.gathering import Gatherer
+from analyses.result import Mark, Point
+from analyses.topic import Topic
+from knowledge.history.wording import spelled_out
+from knowledge.search import wording
+
+PASSAGES = 10
+RECORDS = 2
+SOURCES_READ = 3  # By the entailment model, which is what a check's time goes on.
+LEAST_SHARED = 0.4  # Of a sentence's words, for a source to be worth reading.
+NOTHING_SAYS_SO = "No source says this."
+
+_POINTS_BACK = re.compile(r"(?:it|its|this|that|the (?:\w+ )?(?:cause|alarm|fault))\b", re.I)
+
+
+class Checker:
+    """Checks sentences in their order, since "it" may stand for the fault named just before."""
+
+    def __init__(self, gatherer: Gatherer) -> None:
+        self.gatherer = gatherer
+        self.consulted: dict[str, list[Evidence]] = {}  # For each sentence, the closest first.
+        self._last_codes: tuple[str, ...] = ()
+
+    def check(self, sentence: str) -> Point:
+        topic = Topic.of(sentence)
+        if not topic.codes and _POINTS_BACK.match(sentence):
+            topic = replace(topic, codes=self._last_codes)
+        self._last_codes = topic.codes
+        found = [*self.gatherer.passages(topic, PASSAGES), *self.gatherer.records(topic, RECORDS)]
+        shared = {each: _shared(topic, each) for each in found}
+        found.sort(key=shared.__getitem__, reverse=True)
+        self.consulted[sentence] = found[:SOURCES_READ]
+        close = [each for each in found if shared[each] >= LEAST_SHARED]
+        return _verdict(sentence, topic, close)
+
+
+def supported_by(sentence: str, sources: Sequence[Evidence]) -> Point | None:
+    """The sentence with its quotes, if these sources bear it out together."""
+    return _support(
+        sentence, Topic.of(sentence), [it for it in sources if _may_prove(sentence, it)]
+    )
+
+
+def objections(claim: str, source: Evidence, others: Iterable[Evidence]) -> Iterator[Citation]:
+    """Where another document on the same kind of machine and fault contradicts the claim."""
+    for other in others:
+        quote = _contradiction(claim, other) if _is_a_peer(source, other) else None
+        if quote and not check_claim(claim, _texts(other)).supported:
+            yield quote
+
+
+def _verdict(sentence: str, topic: Topic, close: list[Evidence]) -> Point:
+    fit = [each for each in close if _may_prove(sentence, each)]
+    for source in fit[:SOURCES_READ]:
+        if point := _support(sentence, topic, [source]):
+            against = tuple(objections(topic.text, source, fit[: 2 * SOURCES_READ]))
+            disputed = {"mark": Mark.DISPUTED, "contradicting": against, "confidence": None}
+            return point.model_copy(update=disputed) if against else point
+    for source in fit[:SOURCES_READ]:
+        if quote := _contradiction(_claim(sentence, topic, [source]), source):
+            return Point(text=sentence, mark=Mark.CONTRADICTED, contradicting=(quote,))
+    return Point(text=sentence, mark=Mark.UNSUPPORTED, note=_why_not(sentence, topic, close))
+
+
+def _support(sentence: str, topic: Topic, sources: Sequence[Evidence]) -> Point | None:
+    texts = [text for each in sources for text in _texts(each)]
+    if not check_claim(_claim(sentence, topic, sources), texts).supported:
+        return None
+    quotes = (it.citation for each in sources for it in closest_excerpts(sentence, each))
+    return Point(text=sentence, mark=Mark.SUPPORTED, supporting=tuple(quotes))
+
+
+def _contradiction(claim: str, source: Evidence) -> Citation | None:
+    """A record tells of one occasion, so it cannot contradict what is said of another."""
+    if source.records or not (sentence := rebuttal(claim, _texts(source))):
+        return None
+    return next((each.citation for each in closest_excerpts(sentence, source)), None)
+
+
+def _why_not(sentence: str, topic: Topic, close: list[Evidence]) -> str:
+    for source in close[:SOURCES_READ]:
+        if not source.trust.can_prove_a_cause and _support(sentence, topic, [source]):
+            return f"Only {source.document} says this, and nobody has verified that source."
+    if defeats_a_safeguard(sentence):
+        return "It describes defeating a safety device."
+    return f"{NOTHING_SAYS_SO} The closest is {close[0].place}." if close else NOTHING_SAYS_SO
+
+
+def _may_prove(sentence: str, source: Evidence) -> bool:
+    for record in source.records:
+        advises = wording.is_command(sentence) or wording.is_advice(sentence)
+        if advises and defeats_a_safeguard(f"{sentence} {record.fix}"):
+            return False
+        if wording.NAMES_THE_CAUSE.search(sentence) and not (record.cause or record.fix):
+            return False  # What someone saw is not evidence of its cause.
+    return source.trust.can_prove_a_cause
+
+
+def _is_a_peer(source: Evidence, other: Evidence) -> bool:
+    kinds = {*source.categories}, {*other.categories}
+    return (
+        bool(source.document and other.document)
+        and source.document_id != other.document_id
+        and (not all(kinds) or not kinds[0].isdisjoint(kinds[1]))
+        and not Topic("", None, source.codes).is_another_faults(other)
+    )
+
+
+def _claim(sentence: str, topic: Topic, sources: Sequence[Evidence]) -> str:
+    """A record knows the machine by its name, and a manual at most by its model."""
+    if not topic.machine or any(each.records for each in sources):
+        return sentence
+    model = topic.machine.model
+    is_named = model and any(model in each.text for each in sources)
+    return topic.text.replace("the machine", f"the {model}") if is_named else topic.text
+
+
+def _texts(source: Evidence) -> list[str]:
+    if not source.records:
+        return texts_of(source)
+    record = source.records[0]
+    told = f"{source.heading}. {excerpts_of(source)[0].text}"
+    return [told, source.text, spelled_out(f"{record.problem}. {record.fix}")]
+
+
+def _shared(topic: Topic, source: Evidence) -> float:
+    """Leaving values out, since a wrong one must still lead to the source that corrects it."""
+    values = " ".join(each.written for each in quantities.find(topic.text) if each.unit)
+    terms = vocabulary.terms(topic.text) - vocabulary.terms(values)
+    return len(terms & vocabulary.terms(" ".join(_texts(source)))) / max(len(terms), 1)

@@ -1,0 +1,1 @@
+"""A memo on a serious failure, which people may edit."""

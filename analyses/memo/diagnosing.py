@@ -1,0 +1,73 @@
+"""The Diagnostician and the Verifier, given only what the inquiry may read."""
+
+from dataclasses import dataclass
+
+from agents.case import Case
+from agents.evidence import Evidence
+from agents.fault import Fault
+from agents.journal import MemoryJournal
+from agents.llm import CacheMiss, ModelEngine, Task, route
+from agents.local.writing import write_report
+from agents.report import Claim, ClaimKind, Report
+from agents.status import OverBudget
+from agents.tools.history import SIMILAR_INCIDENTS, similar_incidents
+from agents.tools.manuals import SEARCH_MANUALS, Lookup, search_manuals
+from agents.verdict import Failure
+from agents.verifier import verify
+from analyses.gathering import set_aside_remark
+from analyses.inquiry import Inquiry
+from analyses.result import Mark, Point
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    report: Report
+    failures: tuple[Failure, ...]
+    evidence: list[Evidence]
+    aside: str = ""
+
+    @property
+    def remarks(self) -> list[str]:
+        injected = (each for each in self.evidence if each.id in self.report.set_aside)
+        return [*filter(None, [self.aside]), *self.report.remarks, *map(set_aside_remark, injected)]
+
+    def claims(self, kind: ClaimKind) -> list[Claim]:
+        return [claim for claim in self.report.claims if claim.kind is kind]
+
+    def judged(self, point: Point) -> Point:
+        """The point, marked with what the Verifier holds against it."""
+        failures = [each for each in self.failures if each.claim == point.text]
+        if not failures:
+            return point
+        disputed = all(each.contradicted_by for each in failures)
+        note = " ".join(dict.fromkeys(each.reason for each in failures))
+        mark = Mark.DISPUTED if disputed else Mark.UNSUPPORTED
+        return point.model_copy(update={"mark": mark, "note": note})
+
+
+def diagnose(fault: Fault, inquiry: Inquiry) -> Diagnosis:
+    """A language model's report is used only if all of it passes, as no reviewer will see it."""
+    lookup = Lookup(query=fault.description, error_code=fault.error_code)
+    case = Case(fault, MemoryJournal())
+    case.findings += [
+        (SEARCH_MANUALS.name, search_manuals(fault, lookup, inquiry.documents)),
+        (SIMILAR_INCIDENTS.name, similar_incidents(fault, lookup, inquiry.history)),
+    ]
+    if not route(Task.DIAGNOSE):
+        return _checked(case, write_report(case))
+    try:
+        engine = ModelEngine(case)
+        engine.exhibits.add([findings for _, findings in case.findings])
+        written = _checked(case, engine.diagnose())
+        is_sound = all(each.contradicted_by for each in written.failures)
+        if is_sound and not engine.objections(written.report):
+            return written
+        why = "The language model's text did not pass the Verifier."
+    except (OverBudget, CacheMiss) as reason:
+        why = str(reason)
+    return _checked(case, write_report(case), f"The local engine wrote this memo. {why}")
+
+
+def _checked(case: Case, report: Report, aside: str = "") -> Diagnosis:
+    failures = verify(case.fault, report, case.evidence).failures
+    return Diagnosis(report, failures, case.evidence, aside)

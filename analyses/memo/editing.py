@@ -1,0 +1,64 @@
+"""Checking a memo again after a person has edited it."""
+
+from analyses.citation_check import checked, claims_in, tally
+from analyses.gathering import Gatherer
+from analyses.inquiry import Inquiry
+from analyses.memo import outline
+from analyses.memo.drafts import as_line, lines_by_heading
+from analyses.result import Mark, Point, Result
+
+
+def check_edits(inquiry: Inquiry) -> Result:
+    gatherer, earlier = Gatherer(inquiry), inquiry.earlier or Result()
+    standing = _still_standing(earlier, inquiry)
+    lines = lines_by_heading(inquiry.draft)
+    new = {
+        line: claims_in(line)
+        for title, own in lines.items()
+        for line in own
+        if title not in outline.CLAIMING_NOTHING and (title, line) not in standing
+    }
+    claims = [claim for sentences in new.values() for claim in sentences]
+    verdicts, remarks = checked(claims, gatherer)
+    by_claim = dict(zip(claims, verdicts, strict=True))
+    points = {
+        title: [
+            standing.get((title, line)) or _joined(line, [by_claim[it] for it in new.get(line, [])])
+            for line in own
+        ]
+        for title, own in lines.items()
+    }
+    evidence = [*earlier.evidence.values(), *gatherer.evidence]
+    summary = f"Edited by hand. {tally(verdicts) if verdicts else 'It states nothing new.'}"
+    sections = outline.sections(points, evidence)
+    return Result.of(sections, evidence, summary, [*gatherer.remarks, *remarks])
+
+
+def _still_standing(earlier: Result, inquiry: Inquiry) -> dict[tuple[str, str], Point]:
+    """Points that keep their citations if left as they were, since their documents are current."""
+    cited = {each.id: each.document_id for each in earlier.evidence.values() if each.document_id}
+    current = inquiry.documents.in_bulk(cited.values())
+    outdated = {key for key, document in cited.items() if document not in current}
+    return {
+        (section.title, as_line(point)): point
+        for section in earlier.sections
+        for point in section.points
+        if point.mark not in (Mark.WARNING, Mark.UNSUPPORTED)
+        and outdated.isdisjoint(it.evidence_id for it in (*point.supporting, *point.contradicting))
+    }
+
+
+def _joined(line: str, verdicts: list[Point]) -> Point:
+    """The line as it was typed, marked as the worst of its sentences."""
+    worst_first = [Mark.CONTRADICTED, Mark.UNSUPPORTED, Mark.DISPUTED, Mark.SUPPORTED]
+    worst = next((each for mark in worst_first for each in verdicts if each.mark is mark), None)
+    if worst is None:
+        return Point(text=line)
+    names_it = len(verdicts) > 1 and worst.mark is not Mark.SUPPORTED
+    return Point(
+        text=line,
+        mark=worst.mark,
+        note=f"“{worst.text}” {worst.note}".strip() if names_it else worst.note,
+        supporting=tuple(dict.fromkeys(it for each in verdicts for it in each.supporting)),
+        contradicting=tuple(dict.fromkeys(it for each in verdicts for it in each.contradicting)),
+    )

@@ -1,0 +1,146 @@
+"""A memo is a diagnosis of the failure, made within the inquiry's sources and set out to argue."""
+
+from collections.abc import Iterable, Iterator
+
+from django.utils import timezone
+
+from agents.evidence import Evidence
+from agents.fault import Fault
+from agents.report import Citation, Claim, ClaimKind
+from agents.tools.history import entry_evidence
+from agents.verifier import is_injected, vocabulary
+from analyses.gathering import Gatherer
+from analyses.inquiry import Inquiry
+from analyses.memo import editing, outline, whys
+from analyses.memo.diagnosing import Diagnosis, diagnose
+from analyses.result import Mark, Point, Result
+from analyses.topic import Topic
+from incidents.models import Incident
+
+NO_CAUSE = "Nothing found: the sources do not explain this failure."
+UNCONFIRMED = "Nobody has confirmed the cause on the machine."
+NO_HISTORY = "The history has no earlier record of this fault."
+
+
+def write(inquiry: Inquiry) -> Result:
+    if inquiry.draft:
+        return editing.check_edits(inquiry)
+    topic = Topic.of(inquiry.subject)
+    incident = inquiry.incident or _only_named(topic, inquiry)
+    fault = incident.as_fault() if incident else _fault_in(topic)
+    diagnosis = diagnose(fault, inquiry)
+    gatherer = Gatherer(inquiry)
+    confirmed = _confirmed(incident, inquiry)
+    causes = [*map(_as_confirmed, confirmed), *_causes(diagnosis)]
+    machine = incident.machine if incident else topic.machine
+    chain = whys.chain(causes[0], machine, gatherer) if causes else []
+    evidence = [*confirmed, *diagnosis.evidence, *gatherer.evidence]
+    points = {
+        outline.QUESTION: [Point(text=_question(inquiry.subject, incident))],
+        outline.FINDINGS: causes[:1],
+        outline.WHYS: chain,
+        outline.SUPPORTING: list(_supporting(diagnosis)) if causes else [],
+        outline.CONTRARY: [*_disagreements(diagnosis), *map(_as_rival, causes[1:])],
+        outline.GAPS: [Point(text=gap) for gap in _gaps(diagnosis, chain, bool(confirmed))],
+        outline.NEXT_STEPS: list(_next_steps(diagnosis)),
+        outline.LEADS: [Point(text=it.quote, supporting=(it,)) for it in diagnosis.report.leads],
+    }
+    remarks = [*diagnosis.remarks, *gatherer.remarks]
+    return Result.of(
+        outline.sections(points, evidence), evidence, "" if causes else NO_CAUSE, remarks
+    )
+
+
+def _only_named(topic: Topic, inquiry: Inquiry) -> Incident | None:
+    """A memo on a machine, with no word of what failed, is on its latest fault."""
+    if topic.machine and vocabulary.terms(topic.text) <= vocabulary.terms("machine failure fault"):
+        return inquiry.incidents.filter(machine=topic.machine).first()
+    return None
+
+
+def _fault_in(topic: Topic) -> Fault:
+    machine = topic.machine
+    return Fault(
+        machine=machine.name if machine else "",
+        category=machine.category.key if machine and machine.category else "",
+        error_code="".join(topic.codes[:1]),
+        description=topic.text,
+        day=timezone.localdate(),
+    )
+
+
+def _question(subject: str, incident: Incident | None) -> str:
+    if not incident:
+        return subject
+    day = timezone.localdate(incident.created_at)
+    fault = " ".join(filter(None, [incident.error_code, incident.description]))
+    why = f"Why did {incident.machine} fail on {day.day} {day:%B %Y}?"
+    return f"{subject if subject.endswith('?') else why} Reported: {fault}"
+
+
+def _confirmed(incident: Incident | None, inquiry: Inquiry) -> list[Evidence]:
+    entries = inquiry.history.filter(fault_id=incident.pk).exclude(cause="") if incident else []
+    return [each for each in map(entry_evidence, entries) if not is_injected(each)]
+
+
+def _as_confirmed(evidence: Evidence) -> Point:
+    record = evidence.records[0]
+    return Point(
+        text=record.cause,
+        label=f"Cause, as confirmed by {record.confirmed_by}",
+        supporting=(Citation(evidence_id=evidence.id, quote=record.cause),),
+    )
+
+
+def _causes(diagnosis: Diagnosis) -> Iterator[Point]:
+    for each in diagnosis.report.hypotheses:
+        point = Point(
+            text=each.statement,
+            label="Likely cause",
+            supporting=each.supporting,
+            contradicting=each.contradicting,
+            confidence=each.confidence,
+        )
+        if (judged := diagnosis.judged(point)).mark is not Mark.UNSUPPORTED:
+            yield judged
+
+
+def _as_rival(cause: Point) -> Point:
+    return cause.model_copy(update={"label": "Also possible"})
+
+
+def _supporting(diagnosis: Diagnosis) -> Iterator[Point]:
+    labels = {
+        ClaimKind.DOCUMENTATION: "",
+        ClaimKind.COUNT: "",
+        ClaimKind.PAST_FIX: "Earlier repair",
+    }
+    for kind, label in labels.items():
+        yield from _verified(diagnosis, diagnosis.claims(kind), label)
+
+
+def _disagreements(diagnosis: Diagnosis) -> Iterator[Point]:
+    for leader in diagnosis.report.hypotheses[:1]:
+        for each in leader.contradicting:
+            yield Point(text=each.quote, label="Another source", supporting=(each,))
+
+
+def _gaps(diagnosis: Diagnosis, chain: list[Point], is_confirmed: bool) -> Iterator[str]:
+    if chain and not is_confirmed:
+        yield UNCONFIRMED
+    if 0 < len(chain) < whys.DEPTH:
+        yield f"No source says what lies behind this: “{chain[-1].text}”"
+    if not diagnosis.claims(ClaimKind.COUNT):
+        yield NO_HISTORY
+    yield from diagnosis.report.questions
+
+
+def _next_steps(diagnosis: Diagnosis) -> Iterator[Point]:
+    yield from _verified(diagnosis, diagnosis.claims(ClaimKind.STEP))
+    checks = (each.check for each in diagnosis.report.hypotheses[1:] if each.check)
+    yield from _verified(diagnosis, checks, "To rule out another cause")
+
+
+def _verified(diagnosis: Diagnosis, claims: Iterable[Claim], label: str = "") -> Iterator[Point]:
+    for claim in claims:
+        yield diagnosis.judged(Point(text=claim.text, label=label, supporting=claim.citations))
