@@ -5,8 +5,14 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 from django.utils.module_loading import import_string
 
-from agents.forms import HermesAgentForm, MaintenanceSystemForm, ProviderForm
-from agents.models import HermesAgent, MaintenanceSystem, ModelPolicy, Provider
+from agents.forms import (
+    DatabaseForm,
+    ExecutorForm,
+    HermesAgentForm,
+    MaintenanceSystemForm,
+    ProviderForm,
+)
+from agents.models import Database, Executor, HermesAgent, MaintenanceSystem, ModelPolicy, Provider
 from traceflow.accounts.admin_site import Row, TenantModelAdmin, site
 from traceflow.core.errors import Explained
 
@@ -74,3 +80,19 @@ class MaintenanceSystemAdmin(TenantModelAdmin[MaintenanceSystem]):
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return self.allows(request) and not MaintenanceSystem.objects.exists()
+
+
+@admin.register(Executor, site=site)
+class ExecutorAdmin(TestableAdmin[Executor]):
+    form = ExecutorForm
+    connection_test = "agents.tools.durable.try_connection"
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return self.allows(request) and not Executor.objects.exists()
+
+
+@admin.register(Database, site=site)
+class DatabaseAdmin(TestableAdmin[Database]):
+    form = DatabaseForm
+    connection_test = "agents.tools.sql.session.try_connection"
+    list_display = ["name", "holds", "host"]

@@ -24,6 +24,7 @@ class EventType(StrEnum):
     APPROVAL_REQUESTED = "approval.requested"
     APPROVAL_GRANTED = "approval.granted"
     APPROVAL_REFUSED = "approval.refused"
+    CALL_HANDED_OVER = "call.handed_over"  # To an executor, whose id for it is in the data.
     TOOL_TIMED_OUT = "tool.timed_out"
     PLAN_MADE = "plan.made"
     MODEL_CALLED = "model.called"  # Every attempt, whatever came of it.

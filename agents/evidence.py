@@ -14,6 +14,7 @@ from knowledge.trust import Trust
 class Source(StrEnum):
     MANUAL = "manual"
     HISTORY = "history"
+    DATABASE = "database"
 
 
 class Record(Value):

@@ -3,8 +3,9 @@ from typing import Any, TypeVar
 from django import forms
 from django.core.validators import RegexValidator
 
-from agents.models import HermesAgent, MaintenanceSystem, Provider, Task
+from agents.models import Database, Executor, HermesAgent, MaintenanceSystem, Provider, Task
 from agents.models.keyed import Keyed
+from traceflow.core.outside import validate_outside_url
 
 Service = TypeVar("Service", bound=Keyed)
 FITS_A_HEADER = RegexValidator(r"^[!-~]+\Z", "A key has no spaces or accented letters.")
@@ -37,10 +38,64 @@ class KeyedForm(forms.ModelForm[Service]):
         key = self.cleaned_data.get("api_key", "")
         if key or self.cleaned_data.get("forget_key"):
             self.instance.key = key
-        elif self.instance.sealed_key and self.address_field in self.changed_data:
+        elif self.instance.sealed_key and self.address_has_changed():
             # Or whoever may edit this could have the key sent to a server that shows it to them.
             self.add_error("api_key", "The address has changed: enter the key again, or remove it.")
         return self.cleaned_data
+
+    def address_has_changed(self) -> bool:
+        return self.address_field in self.changed_data
+
+
+class DatabaseForm(KeyedForm[Database]):
+    class Meta:
+        model = Database
+        fields = [
+            "name",
+            "holds",
+            "host",
+            "port",
+            "verify_tls",
+            "dbname",
+            "user",
+            "api_key",
+            "forget_key",
+        ]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["api_key"] = forms.CharField(
+            label="Password",
+            help_text="It is encrypted and never shown again. Leave it empty to keep it.",
+            required=False,
+            strip=False,
+            max_length=1000,
+            widget=self.fields["api_key"].widget,
+        )
+        self.fields["forget_key"].label = "Remove the stored password"
+
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"].lower()
+        if Database.objects.filter(name=name).exclude(pk=self.instance.pk).exists():
+            raise forms.ValidationError("Another database has that name.")
+        return name
+
+    def clean(self) -> dict[str, Any]:
+        fields = super().clean()
+        if {"host", "port"} <= fields.keys():
+            validate_outside_url(Database(host=fields["host"], port=fields["port"]).url)
+        return fields
+
+    def address_has_changed(self) -> bool:
+        return not {"host", "port", "verify_tls"}.isdisjoint(self.changed_data)
+
+
+class ExecutorForm(KeyedForm[Executor]):
+    address_field = "url"
+
+    class Meta:
+        model = Executor
+        fields = ["url", "api_key", "forget_key"]
 
 
 class MaintenanceSystemForm(KeyedForm[MaintenanceSystem]):

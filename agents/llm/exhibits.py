@@ -78,7 +78,7 @@ class Exhibits:
 
     def _fields(self, evidence: Evidence) -> Json:
         fields: Json = {"trust": evidence.trust.value}
-        if evidence.source is Source.MANUAL:
+        if evidence.source is not Source.HISTORY:
             place: Json = {"document": evidence.document, "heading": evidence.heading}
             return fields | place | {"text": evidence.text}
         record, today = evidence.records[0], self.case.fault.day

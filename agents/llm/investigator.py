@@ -15,7 +15,7 @@ from agents.llm.prompts import prompt
 from agents.models import Task
 from agents.status import Exhausted
 from agents.tools.timeout import TooSlow
-from agents.tools.tool import Access, Tool
+from agents.tools.tool import Tool
 
 CALLS_PER_ROUND = 4
 MAX_ARGUMENT_CHARS = 2_000
@@ -77,7 +77,7 @@ class Investigator:
 
 
 def offered_tools() -> list[Json]:
-    return [_function(tool) for tool in tools.TOOLS.values() if tool.access is Access.READ_ONLY]
+    return [_function(tool) for tool in tools.offered()]
 
 
 def _function(tool: Tool) -> Json:

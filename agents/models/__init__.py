@@ -1,11 +1,14 @@
 from agents.models.calls import CachedReply, ModelCall
+from agents.models.databases import Database
 from agents.models.hermes import Assignment, HermesAgent, RelayedCall
-from agents.models.maintenance import MaintenanceSystem
+from agents.models.maintenance import Executor, MaintenanceSystem
 from agents.models.providers import ModelPolicy, Provider, Task
 
 __all__ = [
     "Assignment",
     "CachedReply",
+    "Database",
+    "Executor",
     "HermesAgent",
     "MaintenanceSystem",
     "ModelCall",

@@ -20,3 +20,21 @@ class MaintenanceSystem(Keyed):
 
     def __str__(self) -> str:
         return self.url
+
+
+class Executor(Keyed):
+    """While a tenant has one, it makes every approved call, and TraceFlow makes none itself."""
+
+    url = models.CharField(
+        "address",
+        max_length=300,
+        validators=[validate_outside_url],
+        help_text="Of the DurableMCP server, without /mcp. Its key is the READER_API_KEY.",
+    )
+
+    class Meta:
+        verbose_name = verbose_name_plural = "DurableMCP executor"
+        constraints = [models.UniqueConstraint("tenant", name="one_executor")]
+
+    def __str__(self) -> str:
+        return self.url

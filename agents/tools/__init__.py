@@ -1,3 +1,4 @@
-from agents.tools.gate import TOOLS, Approver, Denied, call, write
+from agents.tools.gate import TOOLS, Approver, call, offered, write
+from agents.tools.tool import Denied
 
-__all__ = ["TOOLS", "Approver", "Denied", "call", "write"]
+__all__ = ["TOOLS", "Approver", "Denied", "call", "offered", "write"]

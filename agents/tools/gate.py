@@ -1,15 +1,17 @@
 """The policy gate. Every tool call by every engine passes here, and the default is to refuse."""
 
 from collections.abc import Callable
+from typing import cast
 
 from pydantic import JsonValue, ValidationError
 
 from agents.case import Case
 from agents.events import EventType
 from agents.findings import Findings
-from agents.tools import history, manuals, work_orders
+from agents.models import Executor
+from agents.tools import durable, history, manuals, sql, work_orders
 from agents.tools.timeout import time_limit
-from agents.tools.tool import Access, Tool
+from agents.tools.tool import Access, Denied, Tool, WriteTool
 from agents.values import Value
 
 TOOLS = {
@@ -18,6 +20,7 @@ TOOLS = {
         history.MACHINE_HISTORY,
         manuals.SEARCH_MANUALS,
         history.SIMILAR_INCIDENTS,
+        sql.QUERY_POSTGRES,
         work_orders.CREATE_WORK_ORDER,
     )
 }
@@ -25,8 +28,8 @@ TOOLS = {
 Approver = Callable[[str, dict[str, JsonValue]], None]
 
 
-class Denied(Exception):
-    """The call was not made. The message says why, in words that a model may be shown."""
+def offered() -> list[Tool]:
+    return [tool for tool in TOOLS.values() if tool.access is Access.READ_ONLY and tool.offered()]
 
 
 def call(case: Case, name: str, /, **arguments: JsonValue) -> Findings:
@@ -36,6 +39,9 @@ def call(case: Case, name: str, /, **arguments: JsonValue) -> Findings:
     except ValidationError as error:
         problems = "; ".join(f"{each['loc'][0]}: {each['msg']}" for each in error.errors())
         raise Denied(f"The arguments of {name} are wrong ({problems}).") from None
+    except Denied as refusal:
+        case.emit(EventType.TOOL_DENIED, f"{name} was refused. {refusal}")
+        raise
 
     def work() -> Findings:
         with time_limit(case, name):
@@ -49,9 +55,16 @@ def call(case: Case, name: str, /, **arguments: JsonValue) -> Findings:
 
 
 def write(case: Case, name: str, arguments: Value, approve: Approver) -> Findings:
-    tool, exactly = _permitted(case, name, Access.WRITE), arguments.model_dump(mode="json")
+    tool = cast(WriteTool, _permitted(case, name, Access.WRITE))
+    exactly = arguments.model_dump(mode="json")
     approve(name, exactly)
-    return case.step(tool.kind, name, lambda: tool.run(case.fault, arguments), Findings, exactly)
+
+    def work() -> Findings:
+        if executor := Executor.objects.first():
+            return durable.execute(case, executor, tool.as_post(case.fault, arguments))
+        return tool.run(case.fault, arguments)
+
+    return case.step(tool.kind, name, work, Findings, exactly)
 
 
 def _permitted(case: Case, name: str, access: Access) -> Tool:
@@ -66,6 +79,6 @@ def _permitted(case: Case, name: str, access: Access) -> Tool:
 def _report_injections(case: Case, findings: Findings) -> None:
     for evidence in findings.all_evidence():
         if evidence.injected:
-            source = evidence.document or "The maintenance history"
+            source = evidence.document or evidence.heading
             summary = f"{source} holds instructions addressed to an AI."
             case.emit(EventType.INJECTION_DETECTED, summary, evidence_id=str(evidence.id))

@@ -4,12 +4,15 @@ import json
 import time
 from hashlib import sha256
 
+from django.core.exceptions import ValidationError
+
 from agents.fault import Fault
 from agents.findings import Findings
 from agents.models import MaintenanceSystem
-from agents.tools.tool import Access, Tool
+from agents.tools.tool import Access, Post, WriteTool
 from agents.values import Value
 from traceflow.core.errors import Explained
+from traceflow.core.outside import validate_outside_url
 from traceflow.core.posting import Unreachable, post
 
 PAUSES = (0, 0.5, 2)  # Before each try.
@@ -24,21 +27,30 @@ class WorkOrder(Value):
     instructions: tuple[str, ...]
 
 
-def create_work_order(fault: Fault, order: WorkOrder) -> Findings:
+def as_post(fault: Fault, order: WorkOrder) -> Post:
     system = MaintenanceSystem.objects.filter(url=order.url).first()
     if system is None:
         raise Explained("The maintenance system was changed after the work order was approved.")
+    try:
+        validate_outside_url(order.url)  # An executor would post to it unchecked.
+    except ValidationError as refusal:
+        raise Explained(refusal.message) from None
     # The same for every try and every run, so that a lost reply never makes a second order.
     key = sha256(f"{fault.id}{order.model_dump_json()}".encode()).hexdigest()
     body = order.model_dump(mode="json", exclude={"url"}) | {"ticket_id": str(fault.id)}
-    return Findings(remarks=(_send(system, json.dumps(body), {"Idempotency-Key": key}),))
+    return Post(order.url, body, key, system.key)
 
 
-def _send(system: MaintenanceSystem, body: str, headers: dict[str, str]) -> str:
+def create_work_order(fault: Fault, order: WorkOrder) -> Findings:
+    return Findings(remarks=(_send(as_post(fault, order)),))
+
+
+def _send(order: Post) -> str:
+    headers = {"Idempotency-Key": order.idempotency_key}
     for pause in PAUSES:
         time.sleep(pause)
         try:
-            reply = post(system.url, body, headers, system.key)
+            reply = post(order.url, json.dumps(order.body), headers, order.secret)
         except Unreachable as error:
             problem = str(error)
             continue
@@ -51,10 +63,11 @@ def _send(system: MaintenanceSystem, body: str, headers: dict[str, str]) -> str:
     raise Explained(f"The maintenance system {problem}")
 
 
-CREATE_WORK_ORDER = Tool(
+CREATE_WORK_ORDER = WriteTool(
     name="create_work_order",
     description="Raises a work order in the plant's maintenance system.",
     access=Access.WRITE,
     arguments=WorkOrder,
     run=create_work_order,
+    as_post=as_post,
 )

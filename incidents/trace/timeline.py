@@ -18,6 +18,7 @@ STEP_TITLES = {
     "machine_history": "Read this machine's history",
     "search_manuals": "Search the manuals",
     "similar_incidents": "Look for similar faults",
+    "query_postgres_readonly": "Query a database",
     "create_work_order": "Raise the work order",
     "diagnostician": "Write the report",
     "verifier": "Check each claim",
