@@ -24,7 +24,7 @@ def test_only_admins_enter(member, role):
     assert member(role).get("/admin/", follow=True).status_code == 403
 
 
-@pytest.mark.parametrize("page", ["user/", "user/add/", "tenant/", "tenant/add/"])
+@pytest.mark.parametrize("page", ["user/", "user/add/", "tenant/add/"])
 def test_people_and_tenants_are_the_operators_alone(member, operator, page):
     assert member("admin").get(f"/admin/accounts/{page}").status_code == 403
     assert operator.get(f"/admin/accounts/{page}").status_code == 200
@@ -40,20 +40,20 @@ def test_a_tenants_admin_sees_nobody_from_another_tenant(member, other_tenant):
     outsider = member("viewer", other_tenant).user
     admin = member("admin")
     autocomplete = "/admin/autocomplete/?app_label=accounts&model_name=membership&field_name="
-    pages = [MEMBERSHIPS, f"{MEMBERSHIPS}add/", f"{TOKENS}add/"]
+    pages = [MEMBERSHIPS, f"{MEMBERSHIPS}add/", f"{TOKENS}add/", "/admin/accounts/invitation/add/"]
     pages += [f"{MEMBERSHIPS}{outsider.memberships.get().pk}/change/"]
     for page in [*pages, f"{autocomplete}user", f"{autocomplete}tenant"]:
         assert "south" not in admin.get(page, follow=True).text.lower()
 
 
-def test_a_new_member_joins_the_admins_tenant_whatever_the_form_says(member, tenant, other_tenant):
+def test_only_the_operator_adds_a_member_unasked(member, operator, tenant):
     newcomer = User.objects.create_user("newcomer")
-    form = {"user": "newcomer", "role": "reviewer", "tenant": other_tenant.pk}
-    member("admin").post(f"{MEMBERSHIPS}add/", form)
+    form = {"user": newcomer.pk, "role": "reviewer", "tenant": tenant.pk}
+    assert member("admin").post(f"{MEMBERSHIPS}add/", form).status_code == 403
+    operator.post(f"{MEMBERSHIPS}add/", form)
     membership = newcomer.memberships.get()
-    assert membership.tenant == tenant
     assert Actor.for_member(membership).roles == {Role.VIEWER, Role.ENGINEER, Role.REVIEWER}
-    assert "already a member" in member("admin").post(f"{MEMBERSHIPS}add/", form).text
+    assert "already exists" in operator.post(f"{MEMBERSHIPS}add/", form).text
 
 
 def test_grants_follow_the_membership(member):
@@ -75,5 +75,6 @@ def test_a_token_is_shown_once_stored_hashed_and_can_be_revoked(member):
 
 
 def test_the_operator_joins_a_tenant_they_make(operator):
-    operator.post("/admin/accounts/tenant/add/", {"slug": "East", "name": "East plant"})
+    east = {"slug": "East", "name": "East plant", "time_zone": "UTC"}
+    operator.post("/admin/accounts/tenant/add/", east)
     assert Tenant.objects.get(slug="east").memberships.get().role == "admin"

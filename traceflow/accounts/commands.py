@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError, CommandParser
+from django.utils import timezone
 
 from traceflow.accounts.actors import Actor
 from traceflow.accounts.models import Tenant
@@ -43,5 +44,5 @@ class TenantCommand(Command):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         self.actor = Actor.for_operator(find_tenant(options["tenant"]))
-        with tenant_scope(self.actor.tenant.pk):
+        with tenant_scope(self.actor.tenant.pk), timezone.override(self.actor.tenant.time_zone):
             return super().execute(*args, **options)

@@ -1,6 +1,7 @@
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponseBase
+from django.utils import timezone
 
 from traceflow.accounts.actors import Actor
 from traceflow.accounts.models import ApiToken
@@ -18,7 +19,8 @@ def tenant_middleware(get_response: Handler) -> Handler:
         # The API ignores cookies, so another site cannot make a browser call it.
         actor = _bearer(request) if request.path.startswith(API_PREFIX) else _member(request)
         request.actor = actor  # type: ignore[attr-defined]
-        with tenant_scope(actor.tenant.pk if actor else None):
+        pk, zone = (actor.tenant.pk, actor.tenant.time_zone) if actor else (None, None)
+        with tenant_scope(pk), timezone.override(zone):
             return get_response(request)
 
     return middleware

@@ -1,0 +1,32 @@
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.signals import user_logged_out
+from django.db.models import OuterRef, Subquery
+from django.db.models.functions import TruncDate
+from django.db.models.signals import post_save
+from django.dispatch import receiver
+from django.http import HttpRequest
+from django.utils import timezone
+
+from incidents.models import Incident
+from knowledge.models import HistoryEntry
+from traceflow.accounts.models import Tenant
+from traceflow.core.tenancy import tenant_scope
+
+
+@receiver(user_logged_out)
+def forget_drafts(request: HttpRequest, **kwargs: Any) -> None:
+    """The login page acts on the tag. Clear-Site-Data would do, but only over HTTPS."""
+    messages.success(request, "You are logged out.", "logged-out", fail_silently=True)
+
+
+@receiver(post_save, sender=Tenant)
+def follow_time_zone(instance: Tenant, created: bool, raw: bool, **kwargs: Any) -> None:
+    """The history knows a filed fault by its day, which depends on the zone."""
+    if created or raw:
+        return
+    with tenant_scope(instance.pk), timezone.override(instance.time_zone):
+        incident = Incident.objects.filter(pk=OuterRef("fault_id"))
+        day = Subquery(incident.values(filed_on=TruncDate("created_at")))
+        HistoryEntry.objects.filter(fault_id__isnull=False).exclude(day=day).update(day=day)
