@@ -31,11 +31,14 @@ def use_approval(run: Run, tool: str, arguments: dict[str, JsonValue]) -> None:
     if approval and approval.used_at:  # Its worker was lost during the call.
         return
     with transaction.atomic():  # Under the lock, a fault closes before the request or withdraws it.
-        closed = Incident.objects.select_for_update(no_key=True).get(pk=run.incident_id).resolved_at
-        if not (closed or approval):
+        incident = Incident.objects.select_for_update(no_key=True).get(pk=run.incident_id)
+        overtaken = not approval and incident.latest_run_id != run.pk
+        if not (incident.resolved_at or overtaken or approval):
             _ask(run, tool, arguments)
-    if closed:
+    if incident.resolved_at:
         _refuse(run, tool, "the fault is closed")
+    if overtaken:
+        _refuse(run, tool, "a later run has newer details")
     if approval is None:
         raise Paused
     if approval.decision != Decision.APPROVE:

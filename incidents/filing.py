@@ -9,45 +9,67 @@ from uuid import uuid4
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from incidents import storms
 from incidents.forms import FaultForm
-from incidents.models import Incident, Severity
+from incidents.models import Incident, Occurrence, Severity
 from incidents.runs import category_to_search, start_run
 from knowledge.models import Machine
 from traceflow.accounts.actors import Actor
 from traceflow.core.errors import Conflict
 from traceflow.core.forms import valid_data
 
+AS_SENT = ("title", "error_code", "description", "severity", "idempotency_key")
+
 
 def file_fault(actor: Actor, form: FaultForm, at: datetime | None = None) -> Incident:
+    """The new incident, or the open one that the fault repeats."""
     fields = valid_data(form)
-    key = fields["idempotency_key"]
-    digest = sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest() if key else ""
+    occurrence = Occurrence(
+        at=at or timezone.now(),
+        filed_by=actor.name,
+        request_digest=digest(fields),
+        **{name: fields[name] for name in AS_SENT},
+    )
+    if sent_before := _sent_before(occurrence):
+        return sent_before
     try:
-        return _store(actor, fields, digest, at or timezone.now())
-    except IntegrityError:
-        earlier = Incident.objects.filter(idempotency_key=key).first() if key else None
-        if earlier is None:
-            raise
-        if earlier.request_digest != digest:
-            raise Conflict("That Idempotency-Key was already used for another fault.") from None
-        return earlier
+        return _store(actor, occurrence, fields["machine_id"], fields["system_category"])
+    except IntegrityError:  # Perhaps it was sent twice at once.
+        if sent_before := _sent_before(occurrence):
+            return sent_before
+        raise
+
+
+def digest(fields: dict[str, Any]) -> str:
+    return sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
+
+
+def _sent_before(occurrence: Occurrence) -> Incident | None:
+    key = occurrence.idempotency_key
+    earlier = Occurrence.objects.filter(idempotency_key=key).first() if key else None
+    if earlier and earlier.request_digest != occurrence.request_digest:
+        raise Conflict("That Idempotency-Key was already used for another fault.")
+    return earlier.incident if earlier else None
 
 
 @transaction.atomic
-def _store(actor: Actor, fields: dict[str, Any], digest: str, at: datetime) -> Incident:
-    machine = Machine.objects.register(fields["machine_id"])
-    incident = Incident.objects.create(
+def _store(actor: Actor, occurrence: Occurrence, machine_name: str, category: str) -> Incident:
+    machine = Machine.objects.register(machine_name)
+    if incident := storms.hold(machine, occurrence):
+        storms.join(actor, incident, occurrence, category)
+        return incident
+    occurrence.incident = incident = Incident.objects.create(
         machine=machine,
-        category=category_to_search(machine, fields["system_category"]),
-        title=fields["title"],
-        error_code=fields["error_code"],
-        description=fields["description"],
-        severity=fields["severity"] or Severity.MEDIUM,
+        category=category_to_search(machine, category),
+        title=occurrence.title,
+        error_code=occurrence.error_code,
+        description=occurrence.description,
+        severity=occurrence.severity or Severity.MEDIUM,
         filed_by=actor.name,
-        created_at=at,
+        created_at=occurrence.at,
+        last_seen_at=occurrence.at,
         latest_run_id=uuid4(),
-        idempotency_key=fields["idempotency_key"],
-        request_digest=digest,
     )
+    occurrence.save()
     incident.latest_run = start_run(actor, incident, id=incident.latest_run_id)
     return incident

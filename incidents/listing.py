@@ -18,6 +18,7 @@ def matching(form: FilterForm) -> QuerySet[Incident]:
             | Q(error_code__icontains=word)
             | Q(title__icontains=word)
             | Q(description__icontains=word)
+            | Q(later_details__icontains=word)
             | Q(cause__icontains=word)
         )
     if wanted["state"]:

@@ -35,7 +35,7 @@ def execute(run: Run) -> None:
     outcome = run.outcome or _diagnose(run, journal)  # It has one if it waited for approval.
     with suppress(approving.Paused):
         _raise_work_order(run, outcome, journal)
-        run.finish(status=outcome.status, outcome_json=outcome.model_dump(mode="json"))
+        run.finish(status=outcome.status, **Run.fields_for(outcome))
 
 
 def _diagnose(run: Run, journal: StoredJournal) -> Outcome:
@@ -50,7 +50,7 @@ def _raise_work_order(run: Run, outcome: Outcome, journal: StoredJournal) -> Non
     order = follow_up.proposed_work_order(run.fault, outcome)
     sent = Approval.objects.filter(run__incident=run.incident_id).exclude(receipt="")
     if order and not sent.exists():
-        run.advance(outcome_json=outcome.model_dump(mode="json"))  # For the reviewer to read.
+        run.advance(**Run.fields_for(outcome))  # For the reviewer to read.
         approve = partial(approving.use_approval, run)
         if receipt := follow_up.raise_work_order(run.fault, order, journal, approve):
             run.approvals.filter(used_at__isnull=False).update(receipt=receipt)

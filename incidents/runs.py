@@ -26,21 +26,25 @@ def start_run(actor: Actor, incident: Incident, engine: str = "", **fields: Any)
     engines = available_engines()
     if engine and engine not in engines:
         raise ValidationError({"engine": f"Choose one of: {', '.join(engines)}."})
-    fault = incident.as_fault()
-    # The history gets what the engineer saw, and never what a report guessed.
-    history.record_fault(
-        incident.pk, incident.machine, fault.day, fault.error_code, fault.description
-    )
     run = Run.objects.create(
         incident=incident,
         engine=engine or engines[0],
         started_by=actor.name,
-        fault_json=fault.model_dump(mode="json"),
+        fault_json=brief(incident),
         **fields,
     )
     submit(run)
     spend(Limited.DIAGNOSES)
     return run
+
+
+def brief(incident: Incident) -> dict[str, Any]:
+    """The fault as a run is given it. The history gets what was seen, never a report's guess."""
+    fault = incident.as_fault()
+    history.record_fault(
+        incident.pk, incident.machine, fault.day, fault.error_code, incident.description
+    )
+    return fault.model_dump(mode="json")
 
 
 @transaction.atomic

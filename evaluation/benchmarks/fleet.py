@@ -116,7 +116,7 @@ def _viewing(tenant: Tenant) -> tuple[Readings, Readings]:
         tenant.admit(admin, Role.ADMIN)
     browser = Client(SERVER_NAME="localhost")
     browser.force_login(admin, "django.contrib.auth.backends.ModelBackend")
-    incident = Incident.objects.get(idempotency_key=fleet_data.ORIGINAL)
+    incident = Incident.objects.get(occurrences__idempotency_key=fleet_data.ORIGINAL)
     ids = {
         "fault": incident.pk,
         "run": incident.latest_run_id,

@@ -56,7 +56,7 @@ WITH ids AS (
 )
 INSERT INTO incidents_incident SELECT copy.* FROM ids, incidents_incident it, jsonb_populate_record(
     it,
-    jsonb_build_object('id', fault, 'latest_run_id', run, 'created_at', at, 'idempotency_key', '')
+    jsonb_build_object('id', fault, 'latest_run_id', run, 'created_at', at, 'last_seen_at', at)
 ) copy WHERE it.id = %(fault)s
 """
 LEND_VECTORS = """

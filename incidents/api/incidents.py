@@ -2,14 +2,24 @@ from typing import Annotated
 from uuid import UUID
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from ninja import Header, Query, Router, Status
+from ninja.pagination import paginate
 from pydantic import BaseModel, Field
 
 from incidents import filing, listing, resolving, reviewing, runs
-from incidents.api.schemas import IncidentOut, Ticket
-from incidents.forms import FaultForm, FilterForm, RerunForm, ResolutionForm, ReviewForm
-from incidents.models import Decision, Incident, Severity
+from incidents.api.schemas import IncidentOut, OccurrenceOut, Ticket
+from incidents.forms import (
+    FaultForm,
+    FilterForm,
+    PreviewForm,
+    RerunForm,
+    ResolutionForm,
+    ReviewForm,
+)
+from incidents.models import Decision, Incident, Occurrence, Severity
+from incidents.preview import Preview, preview
 from traceflow.accounts.access import TokenAuth
 from traceflow.accounts.actors import ActorRequest
 from traceflow.accounts.roles import Role
@@ -25,6 +35,12 @@ class FaultIn(Input):
     system_category: str | None = None
     title: str | None = None
     severity: Severity | None = None
+
+
+class CodeIn(Input):
+    error_code: str
+    machine_id: str = ""
+    system_category: str = ""
 
 
 class ReviewIn(Input):
@@ -86,10 +102,22 @@ def list_incidents(request: ActorRequest, filters: Query[Filters]) -> IncidentLi
     return IncidentList(items=items, count=incidents.count())
 
 
+@router.get("/preview", response=Preview)
+def preview_code(request: ActorRequest, code: Query[CodeIn]) -> Preview:
+    """A code's meaning and its last fix. Nothing is filed or registered."""
+    return preview(PreviewForm(code.model_dump()))
+
+
 @router.get("/{uuid:incident_id}", response=IncidentOut)
 def get_incident(request: ActorRequest, incident_id: UUID) -> IncidentOut:
     incident = get_object_or_404(Incident.objects.with_latest_run(), pk=incident_id)
     return IncidentOut.of(incident, request.actor.tenant.slug)
+
+
+@router.get("/{uuid:incident_id}/occurrences", response=list[OccurrenceOut])
+@paginate
+def list_occurrences(request: ActorRequest, incident_id: UUID) -> QuerySet[Occurrence]:
+    return get_object_or_404(Incident, pk=incident_id).occurrences.all()
 
 
 @router.post("/{uuid:incident_id}/review", response=IncidentOut, auth=TokenAuth(Role.REVIEWER))

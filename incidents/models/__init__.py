@@ -2,6 +2,7 @@ from incidents.models.approvals import Approval
 from incidents.models.cases import CaseIncident
 from incidents.models.incidents import Incident, Severity
 from incidents.models.notes import Action, Comment
+from incidents.models.occurrences import Occurrence
 from incidents.models.reviews import Decision, Review
 from incidents.models.runs import Run, RunEvent, RunStep
 
@@ -12,6 +13,7 @@ __all__ = [
     "Comment",
     "Decision",
     "Incident",
+    "Occurrence",
     "Review",
     "Run",
     "RunEvent",

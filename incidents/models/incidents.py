@@ -1,4 +1,4 @@
-from typing import ClassVar
+from typing import Any, ClassVar
 from uuid import uuid4
 
 from django.contrib.postgres.fields import ArrayField
@@ -9,6 +9,7 @@ from django.utils.text import Truncator
 
 from agents.fault import Fault
 from agents.status import Status
+from knowledge import codes
 from knowledge.models import Category, Machine
 from traceflow.core.models import TenantManager, TenantOwned
 
@@ -32,7 +33,7 @@ class IncidentManager(TenantManager["Incident"]):
 
 class Incident(TenantOwned):
     id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
-    machine = models.ForeignKey(Machine, models.RESTRICT, related_name="incidents")
+    machine = models.ForeignKey(Machine, models.RESTRICT, related_name="incidents", db_index=False)
     category = models.ForeignKey(Category, models.SET_NULL, null=True, related_name="+")
     title = models.CharField(blank=True)
     error_code = models.CharField(blank=True)
@@ -43,8 +44,10 @@ class Incident(TenantOwned):
     latest_run = models.OneToOneField("Run", models.RESTRICT, related_name="+")
     ruled_out = ArrayField(models.CharField(), default=list)  # Digests of dismissed evidence.
 
-    idempotency_key = models.CharField(blank=True)
-    request_digest = models.CharField(blank=True)
+    code_key = models.CharField(blank=True, editable=False)
+    occurrence_count = models.PositiveIntegerField(default=1)
+    last_seen_at = models.DateTimeField(default=timezone.now)
+    later_details = ArrayField(models.TextField(), default=list)  # From its repeats, newest first.
 
     resolved_at = models.DateTimeField(null=True)
     resolved_by = models.CharField(blank=True)
@@ -56,21 +59,25 @@ class Incident(TenantOwned):
 
     class Meta:
         ordering = ["-created_at"]
-        indexes = [models.Index("tenant", "created_at", name="incident_recent")]
-        constraints = [
-            models.UniqueConstraint(
-                "tenant",
-                "idempotency_key",
-                condition=~models.Q(idempotency_key=""),
-                name="incident_idempotency",
-            )
+        indexes = [
+            models.Index("tenant", "created_at", name="incident_recent"),
+            models.Index("machine", "last_seen_at", name="incident_of_machine"),
         ]
 
     def __str__(self) -> str:
         return self.title or Truncator(self.description or self.error_code).chars(90)
 
+    def save(self, **options: Any) -> None:
+        self.code_key = codes.identity(self.error_code)
+        super().save(**options)
+
     def get_absolute_url(self) -> str:
         return reverse("incidents:detail", args=[self.pk])
+
+    @property
+    def full_description(self) -> str:
+        """The newest details lead, because a search reads only the start of a long text."""
+        return "\n".join([*self.later_details, self.description])
 
     def as_fault(self) -> Fault:
         return Fault(
@@ -78,7 +85,7 @@ class Incident(TenantOwned):
             machine=self.machine.name,
             category=self.category.key if self.category else "",
             error_code=self.error_code,
-            description=self.description,
+            description=self.full_description,
             day=timezone.localdate(self.created_at),
             ruled_out=tuple(self.ruled_out),
         )

@@ -33,11 +33,16 @@ class Run(Job):
     started_by = models.CharField()
     fault_json = models.JSONField()
     outcome_json = models.JSONField(null=True)
+    undocumented = models.BooleanField(default=False)  # It found no document with a cause.
     event_count = models.PositiveIntegerField(default=0)
 
     class Meta(Job.Meta):
         ordering = ["-created_at"]
-        indexes = [*Job.Meta.indexes, models.Index("tenant", "status", name="run_status")]
+        indexes = [
+            *Job.Meta.indexes,
+            models.Index("tenant", "status", name="run_status"),
+            models.Index("tenant", condition=models.Q(undocumented=True), name="run_undocumented"),
+        ]
 
     @property
     def fault(self) -> Fault:
@@ -54,6 +59,13 @@ class Run(Job):
     @property
     def can_resume(self) -> bool:
         return self.status in (Status.CANCELLED, Status.ERROR)
+
+    @staticmethod
+    def fields_for(outcome: Outcome) -> dict[str, Any]:
+        return {
+            "outcome_json": outcome.model_dump(mode="json"),
+            "undocumented": outcome.is_undocumented,
+        }
 
     def event(self, event_type: EventType, summary: str, **data: Any) -> Event:
         return Event(type=event_type, summary=summary, phase=Status(self.status), data=data)

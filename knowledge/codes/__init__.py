@@ -5,7 +5,7 @@ A code is either numbered (`E-045`, `ALARM:8`, `7200[3 - 9]`, `XX204`) or named 
 """
 
 from knowledge.codes.finding import in_heading, in_row, leading, mentioned
-from knowledge.codes.grammar import MAX_CODE_CHARS, Code, parse
+from knowledge.codes.grammar import MAX_CODE_CHARS, Code, identity, parse
 from knowledge.codes.matching import Match, about_another_code, index_keys, match, probes, same_code
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "Code",
     "Match",
     "about_another_code",
+    "identity",
     "in_heading",
     "in_row",
     "index_keys",

@@ -28,6 +28,7 @@ NUMBERED = re.compile(
     (?![a-z0-9]|\.\d)""",
     re.VERBOSE | re.IGNORECASE,
 )
+_CALLED = re.compile(rf"(?P<kind>{_KIND})(?:[\s:=#._-]+|(?=\d))(?P<letter>[a-z]?)[-_ ]?(?=\d)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +56,19 @@ def parse(text: str) -> Code:
         letters=found["letters"] or "",
         subcodes=_subcodes(found),
     )
+
+
+def identity(text: str) -> str:
+    """One key for the spellings of one code: "E-045", "e45" and "Err 45" give "e 45".
+
+    Unlike a match it is never loose: every word, subcode and sign must be the same.
+    """
+    text = unicodedata.normalize("NFKC", text).casefold()
+    if called := _CALLED.match(text):
+        kind, letter = KINDS[called["kind"]], called["letter"]
+        text = f"{'' if kind == letter else kind} {letter} {text[called.end() :]}"
+    pieces = re.findall(r"[^\W\d_]+|\d+|[+<>]", text) or text.split()
+    return " ".join(piece.lstrip("0") or "0" for piece in pieces)
 
 
 def _stands_as_code(found: re.Match[str]) -> bool:

@@ -1,16 +1,12 @@
 """Which revision of a document is the current one."""
 
-from django.db import connection
-
 from knowledge.models import CaseDocument, Document
-from traceflow.core.tenancy import current_tenant_id
+from traceflow.core.locks import take_turns
 
 
 def lock_revisions() -> None:
     """Until the transaction ends. Two changes to one chain could otherwise close it in a ring."""
-    with connection.cursor() as cursor:
-        key = f"revisions of {current_tenant_id()}"
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [key])
+    take_turns("revisions")
 
 
 def take_over(new: Document) -> None:

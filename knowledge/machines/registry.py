@@ -4,20 +4,17 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
 
-from django.db import connection
 from django.db.models import QuerySet
 
 from knowledge.models import Category, FormerName, Machine
+from traceflow.core.locks import take_turns
 from traceflow.core.row_security import tenant_models
-from traceflow.core.tenancy import current_tenant_id
 from traceflow.core.text import name_key
 
 
 def hold_records() -> None:
     """Makes a tenant's imports, undos and merges take turns, until the transaction ends."""
-    with connection.cursor() as cursor:
-        key = f"records of {current_tenant_id()}"
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [key])
+    take_turns("records")
 
 
 def register_all(categories: Mapping[str, str]) -> dict[str, Machine]:

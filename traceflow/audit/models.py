@@ -56,9 +56,12 @@ class CaseEntry(CaseOwned):
         ordering = ["-pk"]
 
 
-def record(who: str, act: Act, what: str = "") -> None:
-    """Call it in the transaction that does the deed, so that both happen or neither."""
+def record(who: str, act: Act, what: str = "", *, openly: bool = False) -> None:
+    """Call it in the transaction that does the deed, so that both happen or neither.
+
+    Inside a case file the tenant's log gets `what` only `openly`, as any admin can read that log.
+    """
     if case_id := current_case_id():
         CaseEntry.objects.create(who=who, act=act, what=what)
-        what = f"In case file {case_id}"
+        what = f"In case file {case_id}" + (f": {what}" if openly else "")
     AuditEntry.objects.create(who=who, act=act, what=what)
