@@ -18,3 +18,10 @@ class Outcome(Value):
     @property
     def was_stopped(self) -> bool:
         return self.status in (Status.INVESTIGATION_EXHAUSTED, Status.CALL_BUDGET_EXCEEDED)
+
+    @property
+    def is_undocumented(self) -> bool:
+        """Whether it looked to the end, and found no cause or only one from the history."""
+        cited = (it.evidence_id for cause in self.report.hypotheses for it in cause.supporting)
+        documents = (self.evidence[each].document for each in cited if each in self.evidence)
+        return not (self.was_stopped or any(documents))

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from knowledge.history import postings
+from knowledge.history.traits import traits_of
 from knowledge.history.wording import wording_of
 from knowledge.models import HistoryEntry, Machine
 from traceflow.accounts.actors import Actor
@@ -20,15 +21,18 @@ def record_fault(
     fault_id: UUID, machine: Machine, day: date, error_code: str, problem: str
 ) -> None:
     """Counts a fault as an occurrence. It has no cause or fix until a person confirms them."""
+    wording = wording_of(problem)
     fields = {
         "machine": machine,
         "day": day,
         "error_code": error_code,
         "problem": problem,
-        "wording": wording_of(problem),
+        "wording": wording,
+        **traits_of(error_code, problem, wording)._asdict(),
     }
     if entry := HistoryEntry.objects.select_for_update().filter(fault_id=fault_id).first():
-        _rewrite(entry, **fields)
+        if any(getattr(entry, name) != value for name, value in fields.items()):
+            _rewrite(entry, **fields)
     else:
         entry = HistoryEntry.objects.create(fault_id=fault_id, **fields)
         postings.add([(entry.pk, entry)])

@@ -57,6 +57,13 @@ def may_match(ours: str, theirs: str) -> bool:
     return of_problems(ours, theirs, NEAREST_IN_OTHER_WORDS) >= SAME_FAULT
 
 
+def symptom_of(problem: str) -> str:
+    """The name of the first way of going wrong that it tells of; the general one comes last."""
+    kinds = _symptom_by_term()
+    told = {kinds[term] for term in kinds.keys() & concepts(problem)}
+    return _symptom_lines()[min(told - {GENERAL} or told)][0] if told else ""
+
+
 def least_accepted(best: float) -> float:
     """Where the same fault is on record in nearly these words, looser matches are other faults."""
     return min(max(SAME_FAULT, best - 0.12), BEYOND_DOUBT)
@@ -128,11 +135,21 @@ def _account(text: str) -> Account:
 
 @cache
 def _symptoms() -> list[frozenset[str]]:
-    lines = Path(__file__).with_name("symptoms.txt").read_text(encoding="utf-8").splitlines()
     return [
-        frozenset(
-            term for word in line.split(", ") if len(found := concepts(word)) == 1 for term in found
-        )
-        for line in lines
-        if not line.startswith("#")
+        frozenset(term for word in words if len(found := concepts(word)) == 1 for term in found)
+        for _, words in _symptom_lines()
     ]
+
+
+@cache
+def _symptom_by_term() -> dict[str, int]:
+    symptoms = _symptoms()
+    kinds = (GENERAL, *range(len(symptoms) - 1, GENERAL, -1))  # Of two, the later here stands.
+    return {term: kind for kind in kinds for term in symptoms[kind]}
+
+
+@cache
+def _symptom_lines() -> list[tuple[str, list[str]]]:
+    lines = Path(__file__).with_name("symptoms.txt").read_text(encoding="utf-8").splitlines()
+    named = (line.split(": ") for line in lines if not line.startswith("#"))
+    return [(name, words.split(", ")) for name, words in named]

@@ -35,14 +35,22 @@ class Phrasebook:
 
 def wording_of(problem: str) -> int:
     """One number for texts that differ only in letter case, spacing and punctuation."""
-    digest = blake2b(" ".join(_read(problem, _words)).encode(), digest_size=8).digest()
-    return int.from_bytes(digest, signed=True)
+    return number_for(" ".join(_read(problem, _words)))
+
+
+def number_for(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
 @lru_cache(maxsize=20_000)
 def concepts(text: str) -> frozenset[str]:
     """The text's terms, with each synonym given as the usual word."""
-    return frozenset(term for term in _synonyms().rewrite(_read(text, _stems)) if term[0] != FILLER)
+    return frozenset(term for term in concepts_in_order(text) if term[0] != FILLER)
+
+
+@lru_cache(maxsize=1)  # An import asks twice in a row.
+def concepts_in_order(text: str) -> Phrase:
+    return tuple(_synonyms().rewrite(_read(text, _stems)))
 
 
 def spelled_out(text: str) -> str:

@@ -8,6 +8,7 @@ from django.db import connection, transaction
 
 from knowledge.exports.records import WorkOrder
 from knowledge.history import meaning, postings
+from knowledge.history.traits import traits_of
 from knowledge.history.twins import Row, pair_with_stored, without_repeats
 from knowledge.history.wording import wording_of
 from knowledge.machines.registry import hold_records, register_all
@@ -18,14 +19,16 @@ BATCH = 10_000
 # A later export may hold these for an order that was still open in an earlier one.
 OUTCOME = {"day": None, "cause": "", "fix": "", "downtime_minutes": None}
 
-# Cells come in the order of Row's fields.
+# Cells come in the order of Row's fields, and then of its traits.
 INSERT = """
 INSERT INTO knowledge_historyentry (
     tenant_id, source_id, confirmed_by, retired,
-    machine_id, day, reference, error_code, wording, cause, fix, downtime_minutes, problem)
+    machine_id, day, reference, error_code, wording, cause, fix, downtime_minutes, problem,
+    kind, symptom, part)
 SELECT %s, %s, '', false,
     (cells->>0)::uuid, (cells->>1)::date, cells->>2, cells->>3, (cells->>4)::bigint,
-    cells->>5, cells->>6, (cells->>7)::integer, cells->>8
+    cells->>5, cells->>6, (cells->>7)::integer, cells->>8,
+    (cells->>11)::bigint, cells->>12, cells->>13
 FROM jsonb_array_elements(%s::jsonb) cells RETURNING id
 """
 COMPLETE = """
@@ -79,8 +82,9 @@ def _as_rows(orders: Sequence[WorkOrder]) -> list[Row]:
 
 
 def _insert(rows: Sequence[Row], source: HistoryImport | None) -> None:
+    cells = _as_json([(*row, *traits_of(row.error_code, row.problem, row.wording)) for row in rows])
     with connection.cursor() as cursor:
-        cursor.execute(INSERT, [current_tenant_id(), source.pk if source else None, _as_json(rows)])
+        cursor.execute(INSERT, [current_tenant_id(), source.pk if source else None, cells])
         ids = [entry_id for (entry_id,) in cursor.fetchall()]
     postings.add(zip(ids, rows, strict=True))
 
@@ -102,5 +106,5 @@ def _complete(rows: Sequence[Row]) -> None:
     postings.renew(HistoryEntry.objects.filter(pk__in=[row.id for row in rows]))
 
 
-def _as_json(rows: Sequence[Row]) -> str:
+def _as_json(rows: Sequence[tuple[object, ...]]) -> str:
     return json.dumps(rows, default=str, ensure_ascii=False)

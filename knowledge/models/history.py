@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import F, Func, Q
 from django.db.models.signals import post_delete
 from django.urls import reverse
 from pgvector.django import HalfVectorField
@@ -14,6 +14,10 @@ from knowledge.models.machines import Machine
 from traceflow.core.models import Job, Queue, TenantManager, TenantOwned
 
 NEWEST_FIRST = (F("day").desc(nulls_last=True), F("id").desc())
+HASH_OF_WORDS = (  # Null for a text that has none.
+    "hashtextextended(nullif(trim(regexp_replace(lower(%(expressions)s), "
+    "'[^[:alnum:]]+', ' ', 'g')), ''), 0)"
+)
 
 
 class ImportManager(TenantManager["HistoryImport"]):
@@ -73,6 +77,16 @@ class HistoryEntry(TenantOwned):
     fix = models.TextField(blank=True)
     downtime_minutes = models.PositiveIntegerField(null=True, blank=True)
     wording = models.BigIntegerField()  # A hash of the problem's words; see WordingVector.
+
+    # What the reliability plots group by; see history.traits.
+    kind = models.BigIntegerField()
+    symptom = models.CharField(blank=True)
+    part = models.CharField(blank=True)
+    cause_key = models.GeneratedField(
+        expression=Func("cause", template=HASH_OF_WORDS, output_field=models.BigIntegerField()),
+        output_field=models.BigIntegerField(null=True),
+        db_persist=True,
+    )
 
     source = models.ForeignKey(
         HistoryImport, models.DO_NOTHING, null=True, db_constraint=False, related_name="entries"

@@ -1,0 +1,1 @@
+"""Plots for the reliability engineer, over work orders and filed faults alike."""

@@ -1,0 +1,50 @@
+from datetime import date
+
+from ninja import Field, Query, Router
+from ninja.pagination import paginate
+from pydantic import BaseModel
+
+from incidents.reliability.charts import Bar, Chart, Totals
+from incidents.reliability.forms import PlotForm
+from incidents.reliability.plots import named
+from incidents.reliability.records import Records
+from knowledge.history.schemas import EntryOut
+from traceflow.accounts.actors import ActorRequest
+from traceflow.core.schemas import Input
+
+router = Router(tags=["reliability"])
+
+
+class Filters(Input):
+    machine_id: str = ""
+    system_category: str = ""
+    since: date | None = None
+    until: date | None = None
+    by: str = Field("", description="`cause`, `part`, `symptom` or `machine`, for a Pareto.")
+    bars: int | None = None
+
+
+class ChartOut(BaseModel):
+    unit: str
+    totals: Totals
+    bars: list[Bar]
+
+
+@router.get("/{name}", response=ChartOut)
+def get_plot(request: ActorRequest, name: str, filters: Query[Filters]) -> ChartOut:
+    """`causes`, `downtime`, `mtbf`, `mttr`, `repeats` or `unexplained`."""
+    chart = _chart(name, filters)
+    return ChartOut(unit=chart.plot.unit, totals=chart.totals, bars=chart.bars)
+
+
+@router.get("/{name}/records", response=list[EntryOut])
+@paginate
+def list_records(
+    request: ActorRequest, name: str, filters: Query[Filters], bar: int | None = None
+) -> Records:
+    """The records of one bar or, without `bar`, those that the plot had to leave out."""
+    return _chart(name, filters).behind(bar)
+
+
+def _chart(name: str, filters: Filters) -> Chart:
+    return Chart(PlotForm(named(name), filters.model_dump()))

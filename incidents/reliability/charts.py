@@ -1,0 +1,108 @@
+"""A plot over some records: its bars, and the records behind each."""
+
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Count, F, Max, Min
+from django.shortcuts import get_object_or_404
+from django.utils.text import Truncator
+from pydantic import BaseModel, Field, InstanceOf
+from pydantic.json_schema import SkipJsonSchema
+
+from incidents.reliability.forms import PlotForm
+from incidents.reliability.groupings import Grouping
+from incidents.reliability.plots import MEAN_GAP
+from incidents.reliability.records import Records, once_each
+from knowledge.models import HistoryEntry
+from knowledge.models.history import NEWEST_FIRST
+from traceflow.core.forms import valid_data
+
+LABEL_CHARS = 120
+
+
+class Bar(BaseModel):
+    id: int = Field(description="Its newest record's. Send it as `bar` for them all.")
+    label: str
+    value: float | None = Field(description="Null when it cannot be known.")
+    share: float | None = Field(None, description="Of a Pareto's total, as a percentage.")
+    running_share: float | None = None
+    records: int
+    first_day: date | None
+    last_day: date | None
+    mean_gap_days: float | None
+    newest: SkipJsonSchema[InstanceOf[HistoryEntry]] = Field(exclude=True)
+
+
+class Totals(BaseModel):
+    records: int
+    left_out: int = Field(description="Those that lack what the plot needs, and are in no bar.")
+    without_cause: int
+    first_day: date | None
+    last_day: date | None
+    value: float | None = Field(None, description="A Pareto's whole.")
+
+
+class Chart:
+    def __init__(self, form: PlotForm) -> None:
+        fields = valid_data(form)
+        self.plot = plot = form.plot
+        self.grouping: Grouping = fields["by"]
+        self.limit: int = fields["bars"]
+        self.keys = {f"key_{place}": key for place, key in enumerate(self.grouping.keys)}
+        self.known = plot.known & self.grouping.known
+        self.needs = " or ".join(filter(None, [plot.needs, self.grouping.needs]))
+        records = HistoryEntry.objects.filter(form.narrowing(), plot.only, retired=False)
+        self.records = records if plot.only else once_each(records, fault_stands=plot.fault_stands)
+
+    @cached_property
+    def totals(self) -> Totals:
+        sums = self.records.aggregate(
+            records=Count("*"),
+            plotted=Count("pk", filter=self.known),
+            without_cause=Count("*") - Count("cause_key"),
+            first_day=Min("day"),
+            last_day=Max("day"),
+            **{"value": self.plot.value} if self.plot.is_pareto else {},
+        )
+        return Totals(left_out=sums["records"] - sums.pop("plotted"), **sums)
+
+    @cached_property
+    def bars(self) -> list[Bar]:
+        rows = list(self._rows()[: self.limit])
+        newest = HistoryEntry.objects.select_related("machine__category").in_bulk(
+            [row["newest"] for row in rows]
+        )
+        bars, running = [], 0.0
+        for row in rows:
+            record = row["newest"] = newest[row["newest"]]
+            bars.append(bar := Bar(id=record.pk, label=self.label(record), **row))
+            if whole := self.totals.value:
+                bar.share = 100 * row["value"] / whole
+                bar.running_share = running = running + bar.share
+        return bars
+
+    def label(self, record: HistoryEntry) -> str:
+        return Truncator(self.grouping.label(record)).chars(LABEL_CHARS)
+
+    def behind(self, bar: int | None) -> Records:
+        """The records of the bar that holds this one; for none, those that no bar could hold."""
+        if bar is None:
+            records = self.records.exclude(self.known) if self.known else self.records.none()
+        else:
+            keyed = self.records.filter(self.known).annotate(**self.keys)
+            records = keyed.filter(**get_object_or_404(keyed.values(*self.keys), pk=bar))
+        return records.prefetch_related("machine").order_by(*NEWEST_FIRST)
+
+    def _rows(self) -> Any:
+        groups = self.records.filter(self.known).values(**self.keys)
+        rows = groups.annotate(
+            value=self.plot.value,
+            records=Count("*"),
+            first_day=Min("day"),
+            last_day=Max("day"),
+            mean_gap_days=MEAN_GAP,
+            newest=Max("pk"),
+        )
+        order = F("value").asc if self.plot.lowest_first else F("value").desc
+        return rows.filter(self.plot.having).order_by(order(nulls_last=True), "-newest")

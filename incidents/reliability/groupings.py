@@ -1,0 +1,50 @@
+"""What makes records share a bar, and what the bar is called."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from django.db.models import Case, Expression, F, Q, When
+from django.db.models.functions import Coalesce, Lower
+from django.utils.text import capfirst
+
+from knowledge.models import HistoryEntry
+
+
+@dataclass(frozen=True)
+class Grouping:
+    name: str
+    keys: tuple[Expression | F, ...]
+    label: Callable[[HistoryEntry], str]  # Given any one record of the bar.
+    known: Q = field(default_factory=Q)  # The others belong to no bar...
+    needs: str = ""  # ...for want of this.
+
+
+def _as_filed(record: HistoryEntry) -> str:
+    return ": ".join(filter(None, [record.error_code, record.problem])) or "Not described"
+
+
+def _manual_for(record: HistoryEntry) -> str:
+    machine = record.machine
+    return " ".join(map(str, filter(None, [machine.category, machine.model]))) or machine.name
+
+
+CAUSE = Grouping("cause", (Coalesce("cause_key", "kind"),), lambda it: it.cause or _as_filed(it))
+PART = Grouping("part", (F("part"),), lambda it: capfirst(it.part), ~Q(part=""), "a common part")
+SYMPTOM = Grouping("symptom", (F("symptom"),), lambda it: it.symptom, ~Q(symptom=""), "a symptom")
+MACHINE = Grouping("machine", (F("machine"),), lambda it: it.machine.name)
+FAULT = Grouping(
+    "fault",
+    (F("machine"), F("kind")),
+    lambda it: f"{it.machine} · {_as_filed(it)}",
+    ~Q(error_code="", problem=""),
+    "a code or a description",
+)
+MANUAL = Grouping(
+    "manual",
+    (
+        F("machine__category"),
+        Lower("machine__model"),
+        Case(When(machine__category=None, machine__model="", then="machine")),
+    ),
+    _manual_for,
+)

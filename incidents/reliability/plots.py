@@ -1,0 +1,112 @@
+"""What each plot measures. The database does the sums; see `charts`."""
+
+from dataclasses import dataclass, field
+
+from django.db.models import Avg, Count, Expression, FloatField, Func, Max, Min, Q, Sum
+from django.db.models.functions import Cast, NullIf
+from django.http import Http404
+
+from incidents.models import Incident
+from incidents.reliability.groupings import (
+    CAUSE,
+    FAULT,
+    MACHINE,
+    MANUAL,
+    PART,
+    SYMPTOM,
+    Grouping,
+)
+
+DAYS_SPANNED = Cast(Func(Max("day"), Min("day"), function="", arg_joiner=" - "), FloatField())
+# Records are dated to the day, so those of one day alone give no interval, rather than a zero.
+MEAN_GAP = NullIf(DAYS_SPANNED, 0.0) / NullIf(Count("*") - 1, 0)
+DOWNTIME_HOURS = Cast("downtime_minutes", FloatField()) / 60.0
+HAS_DAY = Q(day__isnull=False)
+HAS_DOWNTIME = Q(downtime_minutes__isnull=False)
+UNDOCUMENTED = Incident.objects.filter(latest_run__undocumented=True).values("pk")
+
+
+@dataclass(frozen=True)
+class Plot:
+    name: str
+    title: str
+    summary: str
+    groupings: tuple[Grouping, ...]  # The first is the usual one.
+    value: Expression = field(default_factory=lambda: Count("*"))
+    unit: str = "records"
+    is_pareto: bool = False
+    lowest_first: bool = False
+    known: Q = field(default_factory=Q)  # The others cannot be measured...
+    needs: str = ""  # ...for want of this.
+    having: Q = field(default_factory=Q)
+    only: Q = field(default_factory=Q)
+    fault_stands: Q = field(default_factory=lambda: Q(confirmed_at__isnull=False))
+
+
+CAUSES = Plot(
+    "causes",
+    "Causes",
+    "What goes wrong most often.",
+    (CAUSE, PART, SYMPTOM, MACHINE),
+    is_pareto=True,
+)
+DOWNTIME = Plot(
+    "downtime",
+    "Downtime",
+    "Where the hours of downtime go.",
+    CAUSES.groupings,
+    Sum(DOWNTIME_HOURS),
+    "hours",
+    is_pareto=True,
+    known=HAS_DOWNTIME,
+    needs="a downtime",
+    fault_stands=HAS_DOWNTIME,
+)
+MTBF = Plot(
+    "mtbf",
+    "MTBF",
+    "Mean time between failures, in calendar days. The least reliable machine comes first.",
+    (MACHINE,),
+    MEAN_GAP,
+    "days",
+    lowest_first=True,
+    known=HAS_DAY,
+    needs="a date",
+)
+MTTR = Plot(
+    "mttr",
+    "MTTR",
+    "Mean time to repair: the mean of the recorded downtimes. The slowest comes first.",
+    (MACHINE,),
+    Avg(DOWNTIME_HOURS),
+    "hours",
+    known=HAS_DOWNTIME,
+    needs="a downtime",
+    fault_stands=HAS_DOWNTIME,
+)
+REPEATS = Plot(
+    "repeats",
+    "Repeat faults",
+    "The same code, or the same words, on the same machine on more than one day.",
+    (FAULT,),
+    known=HAS_DAY,
+    needs="a date",
+    having=Q(mean_gap_days__isnull=False),
+)
+UNEXPLAINED = Plot(
+    "unexplained",
+    "Unexplained",
+    "Filed faults that no document explains, by the manual that would. Add the first one next, "
+    "then run its faults again.",
+    (MANUAL, MACHINE),
+    unit="faults",
+    is_pareto=True,
+    only=Q(fault_id__in=UNDOCUMENTED),
+)
+PLOTS = {plot.name: plot for plot in (CAUSES, DOWNTIME, MTBF, MTTR, REPEATS, UNEXPLAINED)}
+
+
+def named(name: str) -> Plot:
+    if name not in PLOTS:
+        raise Http404
+    return PLOTS[name]

@@ -1,0 +1,43 @@
+"""What the reliability plots group an entry by. It is read once, when the entry is stored."""
+
+from functools import cache, lru_cache
+from itertools import dropwhile, takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from knowledge import codes
+from knowledge.history.likeness import symptom_of
+from knowledge.history.wording import concepts, concepts_in_order, number_for
+
+
+class Traits(NamedTuple):
+    kind: int  # Shared by entries with the same code or, without one, the same words.
+    symptom: str
+    part: str
+
+
+def traits_of(error_code: str, problem: str, wording: int) -> Traits:
+    kind = _kind_of(error_code) if error_code else wording
+    return Traits(kind, symptom_of(problem), _part_of(problem))
+
+
+@lru_cache(maxsize=20_000)
+def _kind_of(error_code: str) -> int:
+    return number_for(codes.identity(error_code))
+
+
+def _part_of(problem: str) -> str:
+    """The first part named. Of several in a row it is the last, as in "pump motor bearing"."""
+    parts = _parts()
+    if parts.keys().isdisjoint(concepts(problem)):
+        return ""
+    onwards = dropwhile(lambda term: term not in parts, concepts_in_order(problem))
+    *_, last = takewhile(parts.__contains__, onwards)
+    return parts[last]
+
+
+@cache
+def _parts() -> dict[str, str]:
+    lines = Path(__file__).with_name("parts.txt").read_text(encoding="utf-8").splitlines()
+    names = (line for line in lines if not line.startswith("#"))
+    return {concepts_in_order(name)[-1]: name for name in names}

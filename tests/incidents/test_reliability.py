@@ -1,0 +1,168 @@
+from datetime import UTC, date, datetime
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+from lxml import html
+
+from incidents.filing import file_fault
+from incidents.forms import FaultForm, ResolutionForm
+from incidents.reliability.plots import PLOTS
+from incidents.resolving import resolve
+from knowledge.history import WorkOrder, add_work_orders
+from knowledge.history.traits import traits_of
+from knowledge.models import HistoryEntry
+from tests.plant import FAULT, diagnose
+
+
+def order(machine, day, problem, **more):
+    category = {"P": "press", "G": "granulator"}[machine[0]]
+    return WorkOrder(machine, day and date(2024, 3, day), problem, category=category, **more)
+
+
+@pytest.fixture
+def orders(tenant):
+    add_work_orders(
+        [
+            order("P-1", 1, "Hose leaking", cause="Worn seal", downtime_minutes=60),
+            order("P-1", 4, "hose leaking!", cause="worn  SEAL.", downtime_minutes=120),
+            order("P-1", 11, "Pump hose burst", cause="Worn seal"),
+            order("P-2", 2, "Stops", error_code="E-045", downtime_minutes=0),
+            order("P-2", 22, "Halts", error_code="err 45"),
+            order("P-2", None, "Odd smell <b>"),
+            order("G-1", 5, "Belt worn"),
+        ]
+    )
+
+
+@pytest.fixture
+def plot(api):
+    client = api("viewer")
+
+    def bars(name, **filters):
+        chart = client.get(f"/api/v1/reliability/{name}", filters).json()
+        return [(bar["label"], bar["value"]) for bar in chart["bars"]]
+
+    return bars
+
+
+def test_causes_are_grouped_however_they_are_spelled(orders, plot):
+    assert plot("causes", bars=2) == [("Worn seal", 3), ("err 45: Halts", 2)]
+    assert plot("causes", by="part") == [("Hose", 3), ("Belt", 1)]
+    assert plot("causes", by="symptom", bars=1) == [("Leaking or burst", 3)]
+
+
+def test_times_are_means_and_the_unknown_is_no_zero(orders, plot, api):
+    assert plot("mtbf") == [("P-1", 5), ("P-2", 20), ("G-1", None)]
+    assert plot("mttr") == [("P-1", 1.5), ("P-2", 0)]
+    assert plot("downtime", by="machine") == [("P-1", 3), ("P-2", 0)]
+    totals = api().get("/api/v1/reliability/downtime?machine_id=g-1").json()
+    assert (totals["totals"]["value"], totals["totals"]["left_out"]) == (None, 1)
+
+
+def test_a_repeat_is_one_fault_on_one_machine_on_several_days(orders, plot):
+    add_work_orders([order("G-1", 5, "Belt worn", reference=it) for it in ("WO-1", "WO-2")])
+    assert plot("repeats") == [("P-2 · err 45: Halts", 2), ("P-1 · hose leaking!", 2)]
+
+
+def test_filters_narrow_a_plot_and_bad_ones_name_their_field(orders, plot, api, member):
+    assert plot("mtbf", system_category="PRESS", since="2024-03-04", until="2024-03-11") == [
+        ("P-1", 7)
+    ]
+    assert plot("causes", by="machine", machine_id="p 2") == [("P-2", 3)]
+    for field in ("machine_id", "system_category", "since", "by", "bars"):
+        reply = api().get("/api/v1/reliability/causes", {field: "99999"})
+        assert reply.json()["errors"][0]["field"] == field
+        assert member().get("/reliability/causes/1/", {field: "99999"}).status_code == 200
+
+
+@pytest.mark.parametrize("name", PLOTS)
+def test_each_bar_opens_exactly_its_records(orders, actor, api, member, name):
+    diagnose(actor)
+    client, browser = api(), member("viewer")
+    for grouping in PLOTS[name].groupings:
+        filters = {"by": grouping.name, "since": "2024-03-02" if name == "causes" else ""}
+        filters = {field: value for field, value in filters.items() if value}
+        chart = client.get(f"/api/v1/reliability/{name}", filters).json()
+        page = html.fromstring(browser.get(f"/reliability/{name}/", filters).text)
+        links = page.xpath("//ol[@class='bars']//a/@href")
+        assert links
+        opened = []
+        for bar, link in zip(chart["bars"], links, strict=True):
+            records = client.get(
+                f"/api/v1/reliability/{name}/records", filters | {"bar": bar["id"]}
+            )
+            rows = html.fromstring(browser.get(link).text).xpath("//tbody/tr")
+            assert records.json()["count"] == len(rows) == bar["records"]
+            opened += [each["id"] for each in records.json()["items"]]
+        assert len(opened) == len(set(opened))
+        left_out = client.get(f"/api/v1/reliability/{name}/records", filters).json()["count"]
+        assert left_out == chart["totals"]["left_out"]
+
+
+def test_a_fault_and_its_work_order_count_once(actor, plot):
+    noon = datetime(2024, 3, 5, 12, tzinfo=UTC)
+    incident = file_fault(actor, FaultForm(FAULT), noon)
+    file_fault(actor, FaultForm(FAULT), noon)
+    add_work_orders(
+        [
+            order("GRAN-1", 5, "Hot", error_code="g11", cause="Heat", downtime_minutes=30),
+            order("GRAN-1", 5, "Hot again", error_code="G-11", cause="Heat"),
+            order("GRAN-1", 5, FAULT["description"], error_code="G-12", cause="Latch"),
+        ]
+    )
+    assert plot("causes") == [("Heat", 2), ("Latch", 1)]
+    resolve(actor, incident, ResolutionForm({"cause": "No grease"}))
+    assert dict(plot("causes")) == {"No grease": 1, "Heat": 1, "Latch": 1}
+    assert plot("downtime") == [("Heat", 0.5)]
+
+
+def test_unexplained_faults_name_the_manual_to_add(actor, manual, plot):
+    diagnose(actor)
+    oven = {"system_category": "oven", "error_code": "T-9", "description": "Door sags"}
+    closed = diagnose(actor, machine_id="OVEN-1", **oven)
+    resolve(actor, closed, ResolutionForm({"cause": "A bent door hinge"}))
+    assert diagnose(actor, machine_id="OVEN-2", **oven).latest_run.status == "completed"
+    diagnose(actor, machine_id="LATHE", system_category="", error_code="Q-77", description="")
+    assert plot("unexplained") == [("oven", 2), ("LATHE", 1)]
+
+
+def test_days_and_times_follow_the_zone_that_the_admin_sets(actor, member, other_tenant, api):
+    late = datetime(2024, 3, 5, 23, 30, tzinfo=UTC)
+    file_fault(actor, FaultForm(FAULT), late)
+    admin, change = member(), "/admin/accounts/tenant/{}/change/".format
+    for tenant in (actor.tenant, other_tenant):
+        admin.post(change(tenant.pk), {"time_zone": "Asia/Tokyo", "name": "Mine"})
+        tenant.refresh_from_db()
+    assert (actor.tenant.name, other_tenant.time_zone) == ("North plant", "UTC")
+    assert "6 Mar 2024, 08:30" in admin.get("/").text
+    assert api().get("/api/v1/reliability/mtbf").json()["totals"]["last_day"] == "2024-03-06"
+    assert timezone.get_current_timezone_name() == "UTC"
+
+
+def test_retired_records_are_not_counted_and_more_records_take_no_more_queries(orders, member):
+    def queries():
+        with CaptureQueriesContext(connection) as captured:
+            assert "P-1" in browser.get("/reliability/mtbf/").text
+        return len(captured)
+
+    browser = member()
+    few = queries()
+    add_work_orders(order(f"P-{number}", 9, "Noisy fan") for number in range(3, 30))
+    assert queries() == few
+    HistoryEntry.objects.update(retired=True)
+    assert "no records yet" in browser.get("/reliability/").text
+
+
+@pytest.mark.parametrize(
+    ("problem", "symptom", "part"),
+    [
+        ("PUMP MOTOR BRG NOISY", "Noisy", "bearing"),
+        ("Split hose on the pump is leaking", "Leaking or burst", "hose"),
+        ("Fan not working", "Faulty or not working", "fan"),
+        ("Monthly round", "", ""),
+    ],
+)
+def test_a_problem_names_its_symptom_and_part(problem, symptom, part):
+    assert traits_of("", problem, 7) == (7, symptom, part)
