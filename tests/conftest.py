@@ -9,13 +9,14 @@ from django.conf import settings as django_settings
 from django.db import connections
 from django.test import Client
 from django_q.signing import SignedPackage
+from environ import Env
 from hypothesis import settings as hypothesis_settings
 
 from tests import plant
+from tests.mail_server import MailServer
 from tests.maintenance_server import MaintenanceServer
 from traceflow.accounts.actors import Actor
 from traceflow.accounts.models import ApiToken, Membership, Tenant, User
-from traceflow.core.jobs.running import perform
 from traceflow.core.tenancy import tenant_scope
 from traceflow.site import database
 
@@ -109,7 +110,8 @@ def run_queued_jobs():
     queue = apps.get_model("django_q.OrmQ").objects
     while row := queue.order_by("pk").first():
         row.delete()
-        perform(*SignedPackage.loads(row.payload)["args"])
+        task = SignedPackage.loads(row.payload)
+        task["func"](*task["args"])
 
 
 @pytest.fixture
@@ -130,7 +132,32 @@ def flagged(actor, manual):
 
 
 @pytest.fixture(scope="session")
+def web_server():
+    from tests.web_server import serving  # Few tests need the MCP SDK.
+
+    with serving() as url:
+        yield url
+
+
+@pytest.fixture
+def mcp_url(committed, web_server, monkeypatch):
+    """As with the server's pool, a request then gives up its connection when it ends."""
+    monkeypatch.setitem(connections.settings["default"], "CONN_MAX_AGE", 0)
+    return web_server
+
+
+@pytest.fixture(scope="session")
 def maintenance_server():
     with MaintenanceServer() as server:
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def mail_server(settings):
+    with MailServer() as server:
+        settings.PUBLIC_URL = "https://faults.example"
+        settings.EMAIL_URL = f"smtp://127.0.0.1:{server.port}"
+        for name, value in Env.email_url_config(settings.EMAIL_URL).items():
+            setattr(settings, name, value)
+        yield server

@@ -13,16 +13,19 @@ class MaintenanceServer(ThreadingHTTPServer):
         self.url = f"http://{self.host}/orders"
         self.received = []
         self.statuses = []  # To answer with first; then 201.
+        self.reply_headers = {}
         self.body = []  # The pieces of its reply.
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.received.append((self.headers, body))
+        self.server.last_body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.server.received.append((self.headers, json.loads(self.server.last_body)))
         self.send_response(self.server.statuses.pop(0) if self.server.statuses else 201)
         self.send_header("Location", "/elsewhere")
+        for name, value in self.server.reply_headers.items():
+            self.send_header(name, value)
         self.end_headers()
         with suppress(ConnectionError):
             self.wfile.writelines(self.server.body)

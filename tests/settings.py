@@ -8,7 +8,7 @@ for name in [name for name in os.environ if name.startswith(("DATABASE_", "LLM_"
     del os.environ[name]
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # As the command does.
 os.environ["DATABASE_URL"] = ""  # Set, so that a developer's .env cannot supply one.
-os.environ["LLM_BASE_URL"] = os.environ["CACHE_ONLY"] = ""
+os.environ["LLM_BASE_URL"] = os.environ["CACHE_ONLY"] = os.environ["EMAIL_URL"] = ""
 os.environ["TRACEFLOW_HOME"] = str(Path(tempfile.gettempdir(), f"traceflow-tests-{os.geteuid()}"))
 
 from traceflow.site.settings import *  # noqa: E402, F403

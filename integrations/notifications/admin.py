@@ -5,17 +5,21 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import URLPattern, path
 from django.utils.formats import date_format
 from django.utils.timezone import localtime
+from django.views.decorators.http import require_POST
 
 from integrations.models import Delivery, Topic, Webhook
-from integrations.notifications import announcing, delivering
+from integrations.notifications import announcing, delivering, email
 from integrations.notifications.channel import Recipient
 from integrations.notifications.webhooks import Webhooks
+from traceflow.accounts import mailing
+from traceflow.accounts.access import requires
+from traceflow.accounts.actors import ActorRequest
 from traceflow.accounts.admin_site import Row, TenantModelAdmin, site
+from traceflow.accounts.roles import Role
 from traceflow.core.errors import TooOften
-
-LOG = "admin:integrations_delivery_changelist"
 
 
 def topics_field() -> forms.MultipleChoiceField:
@@ -27,6 +31,15 @@ def topics_field() -> forms.MultipleChoiceField:
     )
 
 
+def send_test(request: Any, channel: str, recipient: Recipient) -> HttpResponse:
+    try:
+        announcing.send_test(request.actor.tenant, channel, recipient)
+        messages.info(request, "A test is on its way. Reload to see how it went.")
+    except TooOften as refusal:
+        messages.error(request, str(refusal))
+    return redirect("admin:integrations_delivery_changelist")
+
+
 class ReceiverAdmin(TenantModelAdmin[Row]):
     """For a row that a channel addresses by its id. Its page has a button that sends a test."""
 
@@ -36,13 +49,7 @@ class ReceiverAdmin(TenantModelAdmin[Row]):
     def response_change(self, request: Any, obj: Row) -> HttpResponse:
         if "_test" not in request.POST:
             return super().response_change(request, obj)
-        try:
-            to = Recipient(str(obj.pk), str(obj))
-            announcing.send_test(request.actor.tenant, self.channel, to)
-            self.message_user(request, "A test is on its way. Reload to see how it went.")
-        except TooOften as refusal:
-            self.message_user(request, str(refusal), messages.ERROR)
-        return redirect(LOG)
+        return send_test(request, self.channel, Recipient(str(obj.pk), str(obj)))
 
 
 class WebhookForm(forms.ModelForm[Webhook]):
@@ -78,6 +85,17 @@ class DeliveryAdmin(TenantModelAdmin[Delivery]):
     search_fields = ["recipient", "notice__subject"]
     fields = [*list_display, "topic", "text", "id"]
     actions = ["send_again"]
+    change_list_template = "admin/deliveries.html"
+
+    def get_urls(self) -> list[URLPattern]:
+        view = require_POST(requires(Role.ADMIN)(self.send_test_email))
+        return [path("test/", view, name="integrations_delivery_test"), *super().get_urls()]
+
+    def send_test_email(self, request: ActorRequest) -> HttpResponse:
+        return send_test(request, email.Email.name, email.recipient(request.user))
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"has_mail": mailing.is_set_up()})
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -1,7 +1,7 @@
 """Storing deliveries in the transaction that stores their news, so that both happen or neither."""
 
 from typing import Any
-from uuid import uuid5
+from uuid import UUID, uuid4, uuid5
 
 from django.db import transaction
 from django.db.models.signals import post_save
@@ -11,7 +11,7 @@ from agents.status import Status
 from incidents.models import Review, Run
 from incidents.signals import approval_requested, run_ended
 from integrations.models import Delivery, Topic
-from integrations.notifications.channel import Recipient
+from integrations.notifications.channel import Channel, Recipient
 from integrations.notifications.channels import CHANNELS
 from integrations.notifications.notices import Notice
 from traceflow.accounts.models import Tenant
@@ -40,32 +40,36 @@ def announce_review(instance: Review, **kwargs: Any) -> None:
 
 def announce(topic: Topic, run: Run) -> None:
     """An id follows from the news and the recipient, so nobody is told the same thing twice."""
-    wanted = {
-        uuid5(run.pk, f"{topic} {name} {recipient.address}"): (name, recipient)
-        for name, channel in CHANNELS.items()
-        for recipient in channel.recipients(topic, run)
-    }
-    if not wanted:
+    audience = [(each, to) for each in CHANNELS.values() for to in each.recipients(topic, run)]
+    if not audience:
         return
-    notice, told = Notice.about(topic, run), Delivery.objects.in_bulk(wanted)
-    for pk, (name, recipient) in wanted.items():
-        if pk not in told:
-            _store(name, recipient, topic, notice, id=pk)
+    notice = Notice.about(topic, run)
+    for channel, to in audience:
+        key = f"{topic} {_news(channel, run, notice)} {channel.name} {to.address}"
+        _store(uuid5(run.incident_id, key), channel.name, to, topic, notice)
+
+
+def _news(channel: Channel, run: Run, notice: Notice) -> str:
+    """An alarm storm has many runs. People hear of one that changes nothing once an hour."""
+    if channel.is_read_by_people and run.incident.occurrence_count > 1:
+        return f"{notice.headline} {notice.data['likely_cause']} {run.created_at:%F %H}"
+    return str(run.pk)
 
 
 @transaction.atomic
 def send_test(tenant: Tenant, channel: str, recipient: Recipient) -> None:
-    _store(channel, recipient, Topic.TEST, Notice.test(tenant))
+    _store(uuid4(), channel, recipient, Topic.TEST, Notice.test(tenant))
     spend(Limited.MESSAGES)
 
 
-def _store(channel: str, to: Recipient, topic: Topic, notice: Notice, **fields: Any) -> None:
-    delivery = Delivery.objects.create(
+def _store(pk: UUID, channel: str, to: Recipient, topic: Topic, notice: Notice) -> None:
+    delivery = Delivery(
+        pk=pk,
         channel=channel,
         address=to.address,
         recipient=to.name,
         topic=topic,
         notice=notice.model_dump(),
-        **fields,
     )
-    submit(delivery)
+    Delivery.objects.bulk_create([delivery], ignore_conflicts=True)
+    submit(delivery)  # If it was there already, the task finds it done or waiting.

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from datetime import timedelta
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from incidents.models import Run
 from integrations.models import Delivery, Topic
@@ -31,6 +31,7 @@ class TryLater(Explained):
 class Channel(ABC):
     name: ClassVar[str]
     has_one_server: ClassVar[bool]  # Or else each address has its own.
+    is_read_by_people: ClassVar[bool] = True
 
     @abstractmethod
     def recipients(self, topic: Topic, run: Run) -> Iterable[Recipient]:
@@ -41,9 +42,9 @@ class Channel(ABC):
         """Returns a receipt. Raises TryLater, or Explained if trying again cannot help."""
 
 
-def reach(url: str, body: str, headers: dict[str, str], key: str = "") -> Reply:
+def reach(url: str, body: str, headers: dict[str, str], key: str = "", **options: Any) -> Reply:
     try:
-        return post(url, body, headers, key)
+        return post(url, body, headers, key, **options)
     except Unreachable as problem:
         raise TryLater(f"It {problem}", BREATHER) from None
 

@@ -1,4 +1,5 @@
 from integrations.notifications.channel import Channel
+from integrations.notifications.email import Email
 from integrations.notifications.webhooks import Webhooks
 
-CHANNELS: dict[str, Channel] = {channel.name: channel for channel in [Webhooks()]}
+CHANNELS: dict[str, Channel] = {channel.name: channel for channel in [Email(), Webhooks()]}

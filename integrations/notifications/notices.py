@@ -12,6 +12,7 @@ from agents.values import Value
 from incidents.models import Run
 from integrations.models import Topic
 from traceflow.accounts.models import Tenant
+from traceflow.core.text import one_line
 
 SUBJECT_CHARS = 150
 HEADLINES = {
@@ -22,6 +23,7 @@ HEADLINES = {
 
 
 class Notice(Value):
+    headline: str  # In our words alone.
     subject: str  # One line.
     text: str  # Plain, with the link at its end.
     data: dict[str, JsonValue]
@@ -29,7 +31,8 @@ class Notice(Value):
     @classmethod
     def test(cls, tenant: Tenant) -> Self:
         text = f"An admin of {tenant} sent this to check that notices arrive."
-        return cls(subject="Test from TraceFlow", text=text, data={"tenant_id": tenant.slug})
+        data: dict[str, JsonValue] = {"tenant_id": tenant.slug, "url": f"{settings.PUBLIC_URL}/"}
+        return cls(headline="Test", subject="Test from TraceFlow", text=text, data=data)
 
     @classmethod
     def about(cls, topic: Topic, run: Run) -> Self:
@@ -48,9 +51,10 @@ class Notice(Value):
             "Fault": str(run.incident),
             "Likely cause": cause,
         }
-        facts = "\n".join(f"{name}: {_one_line(text)}" for name, text in lines.items() if text)
-        subject = _one_line(f"{headline}: {fault.machine} {fault.error_code}")
+        facts = "\n".join(f"{name}: {one_line(text)}" for name, text in lines.items() if text)
+        subject = one_line(f"{headline}: {fault.machine} {fault.error_code}")
         return cls(
+            headline=headline,
             subject=Truncator(subject).chars(SUBJECT_CHARS),
             text=f"{headline}.\n\n{facts}\n\n{url}",
             data={
@@ -75,7 +79,3 @@ def _headline(topic: Topic, run: Run, status: Status) -> str:
     if topic == Topic.REPORT_READY:
         return "Verified report" if status == Status.COMPLETED else status.label
     return HEADLINES[topic]
-
-
-def _one_line(text: str) -> str:
-    return " ".join("".join(each if each.isprintable() else " " for each in text).split())

@@ -16,6 +16,7 @@ from traceflow.core.errors import Explained
 class Webhooks(Channel):
     name = "webhook"
     has_one_server = False
+    is_read_by_people = False
 
     def recipients(self, topic: Topic, run: Run) -> list[Recipient]:
         hooks = Webhook.objects.filter(is_active=True, topics__contains=[topic])

@@ -6,15 +6,17 @@ from contextlib import suppress
 from functools import wraps
 from typing import Any
 
+from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils.cache import add_never_cache_headers
 from django_htmx.http import HttpResponseClientRefresh
 from ninja.security import HttpBearer
 
 from traceflow.accounts.actors import Actor, actor_of
+from traceflow.accounts.middleware import TENANT_KEY
 from traceflow.accounts.roles import Role
 
 View = Callable[..., HttpResponseBase]
@@ -38,6 +40,23 @@ def requires(role: Role) -> Callable[[View], View]:
         return guarded
 
     return decorate
+
+
+def in_named_tenant(view: View) -> View:
+    """For an address that holds in one tenant only: `?tenant=SLUG` switches its members to it."""
+
+    @wraps(view)
+    def switching(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        actor, slug = actor_of(request), request.GET.get("tenant")
+        if not (actor and actor.user and slug) or slug == actor.tenant.slug:
+            return view(request, **arguments)
+        if not (tenant := actor.user.tenants.filter(slug=slug).first()):
+            raise PermissionDenied("This is for a plant that you are not a member of.")
+        request.session[TENANT_KEY] = tenant.pk
+        messages.info(request, f"You are now working in {tenant}.")
+        return redirect(request.get_full_path(), preserve_request=True)
+
+    return switching
 
 
 class TokenAuth(HttpBearer):

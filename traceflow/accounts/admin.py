@@ -1,16 +1,21 @@
 from typing import Any
 
-from django.contrib import admin
+from django.conf import settings
+from django.contrib import admin, messages
 from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
+from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.http import urlencode
 
+from traceflow.accounts import inviting, mailing
 from traceflow.accounts.admin_site import Row, TenantModelAdmin, is_tenant_admin, site
 from traceflow.accounts.erasing import erase
-from traceflow.accounts.forms import NewMembershipForm
-from traceflow.accounts.models import ApiToken, Membership, Tenant, User
+from traceflow.accounts.models import ApiToken, Invitation, Membership, Tenant, User
 from traceflow.accounts.roles import Role
+from traceflow.core.errors import Explained
 from traceflow.core.tenancy import current_tenant_id
 
 
@@ -38,10 +43,27 @@ class UserAdmin(OperatorAdmin[User], DjangoUserAdmin[User]):
 
 @admin.register(Tenant, site=site)
 class TenantAdmin(OperatorAdmin[Tenant]):
-    list_display = ["name", "slug"]
+    """A tenant's admin sees that tenant alone, and may set only its time zone."""
+
+    list_display = ["name", "slug", "time_zone"]
     search_fields = ["name", "slug"]
-    prepopulated_fields = {"slug": ["name"]}
     actions = None  # Tenants are deleted one at a time, each in its own scope.
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return site.has_permission(request)
+
+    def has_change_permission(self, request: HttpRequest, obj: Tenant | None = None) -> bool:
+        return site.has_permission(request)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Tenant]:
+        tenants = super().get_queryset(request)
+        return tenants if self.allows(request) else tenants.filter(pk=current_tenant_id())
+
+    def get_fields(self, request: HttpRequest, obj: Tenant | None = None) -> Any:
+        return super().get_fields(request, obj) if self.allows(request) else ["time_zone"]
+
+    def get_prepopulated_fields(self, request: HttpRequest, obj: Tenant | None = None) -> Any:
+        return {"slug": ["name"]} if self.allows(request) else {}
 
     def tenants_affected(self, obj: Tenant) -> list[int]:
         return [obj.pk]
@@ -85,12 +107,49 @@ class MembershipAdmin(AccessAdmin[Membership]):
     def get_readonly_fields(self, request: HttpRequest, obj: Membership | None = None) -> list[str]:
         return ["tenant", "user"] if obj else []
 
-    def get_form(
-        self, request: HttpRequest, obj: Membership | None = None, change: bool = False, **kw: Any
-    ) -> Any:
-        return super().get_form(
-            request, obj, change, **kw, form=self.form if obj else NewMembershipForm
-        )
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_superuser  # An admin invites, and so learns of nobody.
+
+
+@admin.register(Invitation, site=site)
+class InvitationAdmin(AccessAdmin[Invitation]):
+    list_display = ["name", "email", "role", "invited_by", "expires_at"]
+    fields = ["name", "email", "role"]
+
+    def has_change_permission(self, request: HttpRequest, obj: Invitation | None = None) -> bool:
+        return False
+
+    def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> Any:
+        if not mailing.is_set_up():
+            context["subtitle"] = f"{mailing.NO_SERVER} You will get a link to hand over."
+        return super().render_change_form(request, context, **kwargs)
+
+    def get_fields(self, request: HttpRequest, obj: Invitation | None = None) -> list[str]:
+        fields = super().get_fields(request, obj)
+        return [name for name in fields if name != "email" or mailing.is_set_up()]
+
+    def save_model(self, request: Any, obj: Invitation, form: Any, change: bool) -> None:
+        obj.issue(request.user)
+
+    def response_add(
+        self, request: HttpRequest, obj: Invitation, post_url_continue: str | None = None
+    ) -> HttpResponse:
+        if not obj.email:
+            advice = (
+                f"Give this link to {obj.name} alone. It works once, for "
+                f"{settings.INVITATION_DAYS} days, and cannot be shown again."
+            )
+            link = request.build_absolute_uri(settings.PUBLIC_URL + obj.path)
+            return self.show_once(request, obj, link, advice)
+        try:
+            inviting.send(obj)
+        except Explained as problem:
+            transaction.set_rollback(True)
+            advice = "Try again, or leave the address empty to get a link to hand over."
+            self.message_user(request, f"Nobody was invited. {problem} {advice}", messages.ERROR)
+            return redirect(f"{request.path}?{urlencode({'name': obj.name, 'role': obj.role})}")
+        self.message_user(request, f"The invitation was sent to {obj.email}.")
+        return redirect("admin:accounts_invitation_changelist")
 
 
 @admin.register(ApiToken, site=site)

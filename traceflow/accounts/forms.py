@@ -1,27 +1,56 @@
 from typing import Any
 
 from django import forms
+from django.contrib.auth.forms import UserCreationForm
+from django.core.exceptions import ValidationError
+from django.utils.text import slugify
 
-from traceflow.accounts.models import Membership, User
-from traceflow.core.tenancy import active_tenant
+from traceflow.accounts.models import Invitation, Membership, User
+from traceflow.accounts.roles import Role
 
 
-class NewMembershipForm(forms.ModelForm[Membership]):
-    # Typed, not chosen: a list of people would show one tenant the staff of the others.
-    user = forms.ModelChoiceField(
-        User.objects.filter(is_active=True),
-        to_field_name="username",
-        widget=forms.TextInput,
-        label="Username",
-        error_messages={"invalid_choice": "Nobody has that username. The operator adds people."},
+class NewcomerForm(UserCreationForm[User]):
+    """A username ends in its tenant's slug, so "taken" tells nothing of other tenants' people."""
+
+    class Meta(UserCreationForm.Meta):
+        model = User
+
+    def __init__(self, invitation: Invitation, data: Any) -> None:
+        self.ending = f"@{invitation.tenant.slug}"
+        self.example = slugify(invitation.name, allow_unicode=True) + self.ending
+        super().__init__(data, initial={"username": self.example})
+        self.fields["username"].help_text = f"You will log in with it. It ends in {self.ending}."
+
+    def clean_username(self) -> str:
+        if not self.cleaned_data["username"].endswith(self.ending):
+            raise ValidationError(f"End it with {self.ending}, as in {self.example}.")
+        return super().clean_username()
+
+
+class AddressForm(forms.Form):
+    address = forms.EmailField(label="New address", max_length=254)
+    # Plant computers are left logged in, and whoever sets the address can reset the password.
+    password = forms.CharField(
+        label="Your password",
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
     )
 
+    def __init__(self, user: User, data: Any) -> None:
+        super().__init__(data)
+        self.user = user
+
+    def clean_password(self) -> None:
+        if not self.user.check_password(self.cleaned_data["password"]):
+            raise ValidationError("That is not your password.")
+
+
+class EmailChoicesForm(forms.ModelForm[Membership]):
     class Meta:
         model = Membership
-        fields = ["tenant", "user", "role"]
+        fields = ["email_reports", "email_reviews"]
 
-    def clean(self) -> dict[str, Any]:
-        tenant = self.cleaned_data.get("tenant") or active_tenant.get()
-        if Membership.objects.filter(tenant=tenant, user=self.cleaned_data.get("user")).exists():
-            self.add_error("user", "That person is already a member.")
-        return self.cleaned_data
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if Role.REVIEWER not in Role(self.instance.role).included:
+            del self.fields["email_reviews"]

@@ -1,26 +1,50 @@
 import secrets
+from datetime import timedelta
+from functools import cache
 from hashlib import sha256
 from typing import Any
+from zoneinfo import available_timezones
 
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser, Permission
 from django.db import models, transaction
+from django.db.models import F, Q
+from django.db.models.functions import Now
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
+from django.urls import reverse
+from django.utils import timezone
 from guardian.models import UserObjectPermissionBase
 
 from traceflow.accounts.roles import Role
 
 
 class User(AbstractUser):
+    reset_sent_at = models.DateTimeField(null=True, editable=False)
+
     @property
     def tenants(self) -> "models.QuerySet[Tenant]":
         return Tenant.objects.filter(memberships__user=self)
+
+
+@cache
+def time_zones() -> list[tuple[str, str]]:
+    return [(name, name.replace("_", " ")) for name in sorted(available_timezones())]
+
+
+def default_time_zone() -> str:
+    return settings.TIME_ZONE
 
 
 class Tenant(models.Model):
     slug = models.SlugField(unique=True, help_text="Names the tenant in commands and the API.")
     name = models.CharField(max_length=200)
     is_demo = models.BooleanField("holds invented demo data", default=False)
+    time_zone = models.CharField(
+        choices=time_zones,
+        default=default_time_zone,
+        help_text="Pages, plots and exports give times and days in this zone.",
+    )
 
     class Meta:
         ordering = ["name"]
@@ -42,13 +66,21 @@ class TenantGrant(UserObjectPermissionBase):
     content_object = models.ForeignKey(Tenant, models.CASCADE)
 
 
+class Reports(models.TextChoices):
+    OWN = "own", "Those on faults that I file or run again"
+    ALL = "all", "Every report"
+    NONE = "none", "None"
+
+
 class Membership(models.Model):
     tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     role = models.CharField(choices=Role, default=Role.ENGINEER)
+    email_reports = models.CharField("reports", choices=Reports, default=Reports.OWN)
+    email_reviews = models.BooleanField("reviews and work orders that wait for me", default=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint("tenant", "user", name="one_membership")]
+        constraints = [models.UniqueConstraint(fields=["tenant", "user"], name="one_membership")]
 
     def __str__(self) -> str:
         return f"{self.user}, {self.role} in {self.tenant}"
@@ -99,10 +131,54 @@ class ApiToken(models.Model):
         return self.name
 
     def issue(self) -> str:
-        self.secret = f"tf_{secrets.token_urlsafe(32)}"
+        self.secret = _new_secret()
         self.prefix, self.digest = self.secret[:8], _digest(self.secret)
         self.save()
         return self.secret
+
+
+class InvitationManager(models.Manager["Invitation"]):
+    def find(self, secret: str) -> "Invitation | None":
+        """One dies with its maker's role, or an admin who is leaving could keep a way back in."""
+        still_admin = Q(
+            invited_by__memberships__tenant=F("tenant"), invited_by__memberships__role=Role.ADMIN
+        )
+        return self.filter(
+            still_admin | Q(invited_by__is_superuser=True),
+            invited_by__is_active=True,
+            digest=_digest(secret),
+            expires_at__gt=Now(),
+        ).first()
+
+
+class Invitation(models.Model):
+    """Deleted when it is accepted or revoked."""
+
+    tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="invitations")
+    name = models.CharField(max_length=100, help_text="Who it is for.")
+    email = models.EmailField(blank=True, help_text="Leave it empty to get a link to hand over.")
+    role = models.CharField(choices=Role, default=Role.ENGINEER)
+    invited_by = models.ForeignKey(User, models.CASCADE, editable=False, related_name="+")
+    digest = models.CharField(unique=True, editable=False)
+    expires_at = models.DateTimeField(editable=False)
+
+    objects = InvitationManager()
+
+    path: str  # Known only to the instance that issued it; the database holds its secret's hash.
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, [self.name, self.email, self.role]))
+
+    def issue(self, invited_by: User) -> None:
+        secret = _new_secret()
+        self.path = reverse("invitation", args=[secret])
+        self.invited_by, self.digest = invited_by, _digest(secret)
+        self.expires_at = timezone.now() + timedelta(days=settings.INVITATION_DAYS)
+        self.save()
+
+
+def _new_secret() -> str:
+    return f"tf_{secrets.token_urlsafe(32)}"  # A shape that logs redact.
 
 
 def _digest(secret: str) -> str:

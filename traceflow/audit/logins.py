@@ -10,14 +10,18 @@ from traceflow.core.tenancy import tenant_scope
 
 
 def record_login(request: HttpRequest, user: User, **kwargs: Any) -> None:
-    _record(user.username, Act.LOGIN, request)
+    record_for_person(user.username, Act.LOGIN, _origin(request))
 
 
 def record_failure(credentials: dict[str, str], request: HttpRequest, **kwargs: Any) -> None:
-    _record(credentials.get("username", ""), Act.FAILED_LOGIN, request)
+    record_for_person(credentials.get("username", ""), Act.FAILED_LOGIN, _origin(request))
 
 
-def _record(username: str, act: Act, request: HttpRequest) -> None:
+def record_for_person(username: str, act: Act, what: str) -> None:
     for membership in Membership.objects.filter(user__username=username):
         with tenant_scope(membership.tenant_id):
-            record(username, act, f"from {request.META.get('REMOTE_ADDR', 'an unknown address')}")
+            record(username, act, what)
+
+
+def _origin(request: HttpRequest) -> str:
+    return f"from {request.META.get('REMOTE_ADDR', 'an unknown address')}"

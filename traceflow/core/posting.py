@@ -1,9 +1,8 @@
-"""One POST to an outside system: to an allowed host, in bounded time, with no redirect followed."""
+"""One call to an outside system: to an allowed host, in bounded time, with no redirect followed."""
 
 import asyncio
 import re
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 
 from asgiref.sync import async_to_sync
@@ -14,11 +13,13 @@ from django.utils.text import Truncator
 
 from traceflow.core.errors import Explained
 from traceflow.core.outside import validate_outside_url
+from traceflow.core.text import one_line
 
 TIMEOUT_SECONDS = 10
+REPLY_BYTES = 2**20
 REPLY_CHARS = 200
 
-_NOT_TEXT = re.compile(r"<[^<>]*>|[\x00-\x1f\x7f]")
+_TAGS = re.compile(r"<[^<>]*>")
 
 
 class Unreachable(Explained):
@@ -28,7 +29,7 @@ class Unreachable(Explained):
 @dataclass(frozen=True)
 class Reply:
     status: int
-    text: str  # Only its start.
+    text: str
     retry_after: timedelta | None
 
     @property
@@ -38,41 +39,66 @@ class Reply:
     @property
     def said(self) -> str:
         """A sentence to put after another, or nothing."""
-        text = " ".join(_NOT_TEXT.sub(" ", self.text).split())
+        text = one_line(_TAGS.sub(" ", self.text))
         return f" It said: “{Truncator(text).chars(REPLY_CHARS)}”" if text else ""
 
 
-def post(url: str, body: str, headers: dict[str, str], key: str = "") -> Reply:
-    """Sends JSON. `key` goes as a bearer token, and is struck from the reply."""
+def post(
+    url: str,
+    body: str,
+    headers: dict[str, str],
+    key: str = "",
+    *,
+    whole: bool = False,
+    seconds: float | None = None,
+) -> Reply:
+    """Sends JSON. Only the start of the reply is read, unless the caller needs the `whole`."""
+    headers = headers | {"Content-Type": "application/json"}
+    return async_to_sync(_call)("POST", url, body, headers, key, whole, seconds or TIMEOUT_SECONDS)
+
+
+def get(url: str, key: str = "") -> Reply:
+    return async_to_sync(_call)("GET", url, None, {}, key, True, TIMEOUT_SECONDS)
+
+
+async def _call(
+    method: str,
+    url: str,
+    body: str | None,
+    headers: dict[str, str],
+    key: str,
+    whole: bool,
+    seconds: float,
+) -> Reply:
+    """`key` goes as a bearer token, and is struck from the reply.
+
+    It is async for its one deadline: httpx's own starts afresh with each byte that arrives.
+    """
+    import httpx  # Slow to import, and every command loads this module.
+
     try:
         validate_outside_url(url)
     except ValidationError as refusal:
         raise Explained(refusal.message) from None
-    headers = headers | {"Content-Type": "application/json", "Accept-Encoding": "identity"}
-    if key:
-        headers["Authorization"] = f"Bearer {key}"
-    reply = async_to_sync(_exchange)(url, body, headers)
-    return replace(reply, text=reply.text.replace(key, "[its key]")) if key else reply
-
-
-async def _exchange(url: str, body: str, headers: dict[str, str]) -> Reply:
-    """Async for its one deadline: httpx's own starts afresh with each byte that arrives."""
-    import httpx  # Slow to import, and every command loads this module.
-
-    deadline = asyncio.get_running_loop().time() + TIMEOUT_SECONDS
-    async with httpx.AsyncClient(timeout=None) as client:
-        request = client.build_request("POST", url, content=body, headers=headers)
-        try:
-            async with asyncio.timeout_at(deadline):
-                response = await client.send(request, stream=True)
-        except (httpx.TransportError, TimeoutError) as error:
+    login = {"Authorization": f"Bearer {key}"} if key else {}
+    headers = headers | login | {"Accept-Encoding": "identity"}
+    response, content = None, bytearray()
+    try:
+        async with (
+            asyncio.timeout(seconds),
+            httpx.AsyncClient(timeout=None) as client,
+            client.stream(method, url, content=body, headers=headers) as response,
+        ):
+            async for piece in response.aiter_raw():  # Never unpacked: it could be endless.
+                content += piece
+                if not whole or len(content) > REPLY_BYTES:
+                    break
+    except (httpx.TransportError, TimeoutError) as error:
+        if response is None or whole:  # Otherwise the status has already said how it went.
             raise Unreachable(f"could not be reached ({type(error).__name__}).") from None
-        start = b""
-        with suppress(httpx.TransportError, TimeoutError):  # The status has said how it went.
-            async with asyncio.timeout_at(deadline):
-                start = await anext(response.aiter_raw(), b"")  # One read, never unpacked.
+    text = content[:REPLY_BYTES].decode(errors="replace")
     pause = _pause(response.headers.get("Retry-After", ""))
-    return Reply(response.status_code, start.decode(errors="replace"), pause)
+    return Reply(response.status_code, text.replace(key, "[its key]") if key else text, pause)
 
 
 def _pause(retry_after: str) -> timedelta | None:

@@ -10,19 +10,26 @@ SHORTEST_SECRET = 8  # Anything shorter would also match ordinary words.
 
 _KEYS = re.compile(
     r"(?<![\w-])(?:(?:sk|xox[a-z])-[\w-]{20,}|(?:tf|hf|gh[opsu]|github_pat)_[\w-]{30,}"
+    r"|(?:[sr]k_(?:live|test)|whsec|npm)_\w{16,}|(?:glpat-|pypi-|hvs\.|SG\.)[\w.-]{20,}"
+    r"|(?<=hooks\.slack\.com/)services/[\w/]{20,}"
     r"|AIza[\w-]{30,}|A[KS]IA[A-Z0-9]{16}\b|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})"
-    r"|-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----[\w\s+/=\\]*(?:-----END [A-Z ]{0,30}KEY-----)?"
+    r"|-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----(?:[\w\s+/=\\]|(?<=\n)-(?!----E))*(?:-----END [A-Z ]{0,30}KEY-----)?"
 )
 _VALUE = r"[^\s\"'\\,;&]"
-_NAME = r"(?:pass(?:word|wd|code|phrase)|pwd|secret|token|(?:api|access|secret|private)[ _-]?key)"
+_NAME = (
+    r"(?:pass(?:word|wd|code|phrase)|_pass|pwd|secret|token|credentials?|session_?id"
+    r"|(?:api|access|secret|private|account|signing|encryption|license)[ _-]?key)"
+)
 _LABELLED = re.compile(
     r"(?P<label>://[^\s/:@]{0,100}:(?=[^\s/@]{1,200}@))[^\s/@]+"
     rf"|(?P<scheme>\b(?:bearer|authorization: basic) )(?=\S{{0,40}}\d|\S{{20}}){_VALUE}{{8,}}"
     rf"|(?P<quoted>{_NAME}[\"']? ?[:=] ?(?P<mark>[\"']))(?![,}}\]])[^\n\"']{{1,200}}(?=(?P=mark))"
+    # A setting alone on its line, or an option of a command, is never prose.
+    rf"|(?P<setting>pass(?:word|wd) ?[:=] (?=\S{{4,80}}$)|--(?:password|token|api-key) ){_VALUE}+"
     # After a colon or "is", a plain word is more likely prose, as in "Token: expired".
     rf"|(?P<name>{_NAME}(?:=|(?: ?[:=] ?| is )(?={_VALUE}{{0,40}}[\d_!@#$%*+]|{_VALUE}{{20}})))"
     rf"{_VALUE}+",
-    re.IGNORECASE,
+    re.IGNORECASE | re.MULTILINE,
 )
 
 
@@ -31,14 +38,20 @@ def redact(text: str, *secrets: str) -> str:
     for secret in sorted([*secrets, *_own_secrets()], key=len, reverse=True):
         if len(secret) >= SHORTEST_SECRET:
             text = text.replace(secret, REDACTED)
+    return redact_shapes(text)
+
+
+def redact_shapes(text: str) -> str:
+    """Needs no settings, so a reader's own process can call it."""
     return _LABELLED.sub(
-        rf"\g<label>\g<scheme>\g<quoted>\g<name>{REDACTED}", _KEYS.sub(REDACTED, text)
+        rf"\g<label>\g<scheme>\g<quoted>\g<setting>\g<name>{REDACTED}", _KEYS.sub(REDACTED, text)
     )
 
 
 def _own_secrets() -> list[str]:
     storage = settings.STORAGES["default"].get("OPTIONS", {})
     passwords = [str(each.get("PASSWORD", "")) for each in settings.DATABASES.values()]
+    passwords.append(settings.EMAIL_HOST_PASSWORD or "")
     return [settings.SECRET_KEY, settings.LLM_API_KEY, storage.get("secret_key", ""), *passwords]
 
 

@@ -17,6 +17,7 @@ from traceflow.core.tenancy import EVERY_CASE
 SHARED_MODELS = frozenset(
     {
         "accounts.ApiToken",
+        "accounts.Invitation",
         "accounts.Membership",
         "accounts.Tenant",
         "accounts.TenantGrant",

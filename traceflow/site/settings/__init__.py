@@ -7,6 +7,7 @@ from traceflow.site.settings.environment import ASSETS, HOME, env
 from traceflow.site.settings.language_models import *
 from traceflow.site.settings.limits import *
 from traceflow.site.settings.local_models import *
+from traceflow.site.settings.mail import *
 from traceflow.site.settings.monitoring import *
 from traceflow.site.settings.security import *
 from traceflow.site.settings.storage import *
