@@ -15,6 +15,26 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
+            model_name="attachment",
+            name="document",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="knowledge.document",
+            ),
+        ),
+        migrations.AddField(
+            model_name="attachment",
+            name="tenant",
+            field=models.ForeignKey(
+                default=traceflow.core.tenancy.current_tenant_id,
+                editable=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="accounts.tenant",
+            ),
+        ),
+        migrations.AddField(
             model_name="caseincident",
             name="case_file",
             field=models.ForeignKey(
@@ -91,6 +111,15 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="case_links",
+                to="incidents.incident",
+            ),
+        ),
+        migrations.AddField(
+            model_name="attachment",
+            name="incident",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="attachments",
                 to="incidents.incident",
             ),
         ),
@@ -227,6 +256,15 @@ class Migration(migrations.Migration):
                 models.F("case_file"),
                 models.F("incident"),
                 name="one_case_incident",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="attachment",
+            constraint=models.UniqueConstraint(
+                models.F("tenant"),
+                models.F("incident"),
+                models.F("document"),
+                name="one_attachment",
             ),
         ),
         migrations.AddConstraint(

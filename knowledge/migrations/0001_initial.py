@@ -128,6 +128,9 @@ class Migration(migrations.Migration):
                             ("advisory", "Advisory"),
                             ("report", "Report"),
                             ("log", "Log"),
+                            ("series", "Series"),
+                            ("changes", "Changes"),
+                            ("code", "Code"),
                             ("other", "Other"),
                         ],
                         default="manual",
@@ -784,6 +787,68 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Signal",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("kind", models.CharField()),
+                ("name", models.TextField()),
+                ("text", models.TextField()),
+                ("injected", models.BooleanField(default=False)),
+                ("at", models.DateTimeField(null=True)),
+                ("until", models.DateTimeField(null=True)),
+                ("offset", models.DurationField(null=True)),
+                ("doubt", models.CharField(blank=True)),
+                ("slack", models.FloatField(default=0)),
+                ("is_onset", models.BooleanField(default=False)),
+                ("is_trouble", models.BooleanField(default=False)),
+                ("count", models.PositiveIntegerField(default=1)),
+                (
+                    "before",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.FloatField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "after",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.FloatField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "refs",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), default=list, size=None
+                    ),
+                ),
+                (
+                    "document",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="signals",
+                        to="knowledge.document",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Synonyms",
