@@ -3,9 +3,9 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, StreamingHttpResponse
 
 from traceflow.accounts.admin_site import TenantModelAdmin, site
-from traceflow.audit.export import as_csv
 from traceflow.audit.models import Act, AuditEntry, record
 from traceflow.core.downloads import download
+from traceflow.core.tables import as_csv
 
 
 @admin.register(AuditEntry, site=site)
@@ -28,6 +28,7 @@ class AuditAdmin(TenantModelAdmin[AuditEntry]):
 
     @admin.action(description="Export selected entries as CSV", permissions=["view"])
     def export(self, request: HttpRequest, entries: QuerySet[AuditEntry]) -> StreamingHttpResponse:
-        file = as_csv(entries)
+        columns = ["at", "who", "act", "what"]
+        file = as_csv(columns, entries.values_list(*columns).iterator())
         record(request.user.get_username(), Act.EXPORT, "the audit log")
         return download(file, "audit.csv", "text/csv")

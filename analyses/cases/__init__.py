@@ -1,0 +1,1 @@
+"""Case files: one serious failure's faults, documents and analyses."""

@@ -1,0 +1,1 @@
+"""Reports, analyses, case files and lists, as files to take away."""

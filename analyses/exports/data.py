@@ -1,0 +1,32 @@
+"""Sheets as JSON, with the whole text of each source."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from analyses.sheet import Line, Sheet
+from incidents.reports.sources import Reference
+
+
+def as_json(sheets: Iterable[Sheet]) -> str:
+    data = {"sheets": [_sheet(sheet) for sheet in sheets]}
+    return json.dumps(data, indent=1, ensure_ascii=False, default=str)
+
+
+def _sheet(sheet: Sheet) -> dict[str, Any]:
+    return vars(sheet) | {
+        "parts": [vars(part) | {"lines": [*map(_line, part.lines)]} for part in sheet.parts],
+        "sources": [*map(_source, sheet.sources)],
+    }
+
+
+def _line(line: Line) -> dict[str, Any]:
+    return vars(line) | {
+        side: [{"source": each.number, "quote": each.quote} for each in getattr(line, side)]
+        for side in ("supporting", "contradicting")
+    }
+
+
+def _source(source: Reference) -> dict[str, Any]:
+    shown = {"document", "document_id", "page", "heading", "trust", "text"}
+    return {"number": source.number, **source.evidence.model_dump(include=shown)}

@@ -1,0 +1,18 @@
+from collections.abc import Iterable
+
+from analyses.exports.blocks import BULLET, Block, Face, Kind, blocks_of
+from analyses.sheet import Sheet
+from incidents.reports.markdown import escape
+
+PREFIXES = {Kind.TITLE: "# ", Kind.HEADING: "## ", Kind.NOTICE: "> ", Kind.QUOTE: "> "}
+FENCES = {Face.PLAIN: "", Face.BOLD: "**", Face.ITALIC: "*", Face.STRUCK: "~~"}
+
+
+def as_markdown(sheets: Iterable[Sheet]) -> str:
+    return "\n".join(_paragraph(block) for sheet in sheets for block in blocks_of(sheet))
+
+
+def _paragraph(block: Block) -> str:
+    marker = block.marker and f"{block.marker.replace(BULLET, '-')} "
+    text = " ".join(f"{FENCES[face]}{escape(text)}{FENCES[face]}" for face, text in block.spans)
+    return f"{PREFIXES.get(block.kind, marker)}{text}\n"

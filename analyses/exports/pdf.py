@@ -1,0 +1,125 @@
+"""Sheets as a PDF. Each starts a page, and carries its stamp on every one."""
+
+import io
+import threading
+import unicodedata
+from collections.abc import Sequence
+from functools import cache, partial
+from importlib.metadata import distribution
+from xml.sax.saxutils import escape
+
+from reportlab.lib.colors import HexColor
+from reportlab.lib.pagesizes import A4
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.lib.units import mm
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.ttfonts import TTFont
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import (
+    BaseDocTemplate,
+    Flowable,
+    Frame,
+    PageBreak,
+    PageTemplate,
+    Paragraph,
+)
+
+from analyses.exports.blocks import STAND_IN, Block, Face, Kind, block, blocks_of
+from analyses.sheet import Sheet
+
+REGULAR, BOLD, ITALIC = "DejaVuSans", "DejaVuSans-Bold", "DejaVuSans-Oblique"
+WIDTH, HEIGHT = A4
+MARGIN = 20 * mm
+ACCENT, MUTED, BAD, WASH = map(HexColor, ["#0f6674", "#55636b", "#a3231b", "#fdf2d9"])
+
+_style = partial(
+    ParagraphStyle,
+    "",
+    fontName=REGULAR,
+    bulletFontName=REGULAR,
+    fontSize=9.5,
+    bulletFontSize=9.5,
+    leading=14,
+    spaceAfter=5,
+)
+_heading = partial(_style, fontName=BOLD, keepWithNext=True)
+STYLES = {
+    Kind.TITLE: _heading(fontSize=16, leading=20),
+    Kind.HEADING: _heading(fontSize=12, textColor=ACCENT, spaceBefore=12),
+    Kind.TEXT: _style(),
+    Kind.ITEM: _style(leftIndent=20),
+    Kind.NOTICE: _style(backColor=WASH, borderPadding=4, spaceBefore=10, spaceAfter=12),
+    Kind.QUOTE: _style(leftIndent=32, textColor=MUTED),
+    Kind.SMALL: _style(fontSize=8.5, leading=12, textColor=MUTED),
+}
+MARKUP = {
+    Face.PLAIN: "{}",
+    Face.BOLD: f'<font name="{BOLD}">{{}}</font>',
+    Face.ITALIC: f'<font name="{ITALIC}">{{}}</font>',
+    Face.STRUCK: "<strike>{}</strike>",
+}
+LACKING = (
+    f"This PDF cannot draw some characters, and shows each as {STAND_IN}. "
+    "The DOCX, Markdown and JSON exports have them."
+)
+
+_drawing = threading.Lock()  # A font has one read position, which all documents share.
+
+
+def as_pdf(sheets: Sequence[Sheet]) -> bytes:
+    file = io.BytesIO()
+    document = BaseDocTemplate(file, pagesize=A4, title=sheets[0].title, author="TraceFlow")
+    frame = Frame(MARGIN, MARGIN, WIDTH - 2 * MARGIN, HEIGHT - 2 * MARGIN)
+    story: list[Flowable] = []
+    with _drawing:
+        for number, sheet in enumerate(sheets):
+            margins = partial(_draw_margins, sheet.stamp)
+            document.addPageTemplates(PageTemplate(str(number), [frame], onPage=margins))
+            story += [PageBreak(str(number))] if number else []
+            story += _paragraphs(sheet)
+        document.build(story)
+    return file.getvalue()
+
+
+def _paragraphs(sheet: Sheet) -> list[Paragraph]:
+    blocks = blocks_of(sheet)
+    if not all(_drawable().issuperset(text) for each in blocks for _, text in each.spans):
+        blocks.insert(1, block(Kind.NOTICE, LACKING))
+    return [Paragraph(_markup(each), STYLES[each.kind], each.marker or None) for each in blocks]
+
+
+def _markup(each: Block) -> str:
+    return " ".join(MARKUP[face].format(_drawn(text)) for face, text in each.spans)
+
+
+def _drawn(text: str) -> str:
+    shown = "".join(it if it in _drawable() else STAND_IN for it in text)
+    return escape(shown).replace("\n", "<br/>")
+
+
+@cache
+def _drawable() -> frozenset[str]:
+    """Registers the fonts. Right-to-left letters are left out: they would be drawn in reverse."""
+    package = distribution("matplotlib")
+    fonts = [
+        TTFont(name, str(package.locate_file(f"matplotlib/mpl-data/fonts/ttf/{name}.ttf")))
+        for name in (REGULAR, BOLD, ITALIC)
+    ]
+    for font in fonts:
+        pdfmetrics.registerFont(font)
+    shared = set.intersection(*(set(font.face.charToGlyph) for font in fonts))
+    characters = (chr(code) for code in shared if code <= 0xFFFF)
+    return frozenset(
+        {"\n", "\t", *(it for it in characters if unicodedata.bidirectional(it) not in ("R", "AL"))}
+    )
+
+
+def _draw_margins(stamp: str, canvas: Canvas, document: BaseDocTemplate) -> None:
+    canvas.saveState()
+    canvas.setFont(BOLD, 9)
+    canvas.setFillColor(BAD)
+    canvas.drawCentredString(WIDTH / 2, HEIGHT - MARGIN * 0.65, stamp)
+    canvas.setFont(REGULAR, 8)
+    canvas.setFillColor(MUTED)
+    canvas.drawCentredString(WIDTH / 2, MARGIN / 2, f"TraceFlow · page {canvas.getPageNumber()}")
+    canvas.restoreState()

@@ -1,0 +1,75 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from analyses.exports.exporting import Format, written
+from analyses.result import Style
+from analyses.sheet import Line, Part, Sheet
+from tests.analyses.exports.reading import docx_xml, markdown_html, pdf_pages, words
+
+EMPTY = Sheet("Title", "Byline", (), "", (), (), ())
+
+
+def saying(*lines, **more):
+    lines = tuple(Line(each) if isinstance(each, str) else each for each in lines)
+    return replace(EMPTY, parts=(Part("Findings", Style.LIST, lines),), **more)
+
+
+@pytest.mark.parametrize("form", Format)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<b>bold</b> <img src='x'/> <font size=90> &amp; &#60; </para> {0} %s",
+        "**a** _b_ ~~c~~ [d](http://e.example) `f` # g | h",
+        "92 °C, 4 µm, 10 kΩ, ≥ 6 bar ± 5 %, Ø 12 → 14",
+        "Перегрев подшипника; υπερθέρμανση; Łożysko; ổ trục",
+    ],
+)
+def test_what_people_wrote_reads_back_as_they_wrote_it(form, text):
+    sheet = saying(Line(text, label=text, note=text), title=text, cautions=(text,))
+    assert words(written([sheet], form), form).count(text) == 5
+
+
+@settings(max_examples=40)
+@given(st.text(st.characters(exclude_categories=["Cs"]), max_size=40))
+def test_any_text_makes_a_file_that_opens(text):
+    sheet = saying(Line(text, text, note=text, struck=True), "The end", title=text, summary=text)
+    for form in Format:
+        assert "The end" in words(written([sheet], form), form)
+
+
+@pytest.mark.parametrize("form", ["pdf", "docx", "md"])
+def test_a_control_character_is_shown_and_not_obeyed(form):
+    assert "a\ufffd[2Jb" in words(written([saying("a\x1b[2Jb")], Format(form)), form)
+
+
+def test_a_word_longer_than_a_page_is_all_there():
+    pages = pdf_pages(written([saying(Line("q" * 10_000, "Reported"))], Format.PDF))
+    assert "".join(pages).count("q") == 10_000
+    assert max(len(line) for page in pages for line in page.splitlines()) < 100
+
+
+@pytest.mark.parametrize("text", ["軸受の過熱", "מיסב"])
+def test_a_pdf_says_when_it_cannot_draw_a_script_and_the_others_keep_it(text):
+    drawn = words(written([saying(text)], Format.PDF), "pdf")
+    assert "cannot draw some characters" in drawn
+    assert "\ufffd" * len(text) in drawn
+    assert "cannot draw" not in words(written([EMPTY], Format.PDF), "pdf")
+    assert all(text in words(written([saying(text)], it), it) for it in Format if it != "pdf")
+
+
+def test_each_pdf_page_carries_the_stamp_of_its_own_sheet():
+    long = saying(*["A line."] * 100, stamp="REJECTED")
+    first, *middle, last = pdf_pages(written([EMPTY, long, EMPTY], Format.PDF))
+    assert len(middle) > 1
+    assert all("REJECTED" in page for page in middle)
+    assert "REJECTED" not in first + last
+
+
+def test_a_struck_line_is_struck_through():
+    sheets = [saying(Line("Gone.", struck=True), "Kept.")]
+    assert markdown_html(written(sheets, Format.MARKDOWN)).xpath("//del/text()") == ["Gone."]
+    struck = docx_xml(written(sheets, Format.DOCX)).iter("{*}strike")
+    assert ["".join(each.getparent().getparent().itertext()) for each in struck] == ["Gone."]
