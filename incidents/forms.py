@@ -22,6 +22,10 @@ class LongText(forms.CharField):
     def __init__(self, rows: int = 3, max_length: int = MAX_NOTE_CHARS, **options: Any) -> None:
         super().__init__(widget=forms.Textarea({"rows": rows}), max_length=max_length, **options)
 
+    def to_python(self, value: Any) -> str:
+        """A browser sends line ends one way, and its scripts another."""
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
     def widget_attrs(self, widget: forms.Widget) -> dict[str, Any]:
         return {}
 
@@ -70,6 +74,12 @@ class FaultForm(forms.Form):
     def clean(self) -> None:
         if self.cleaned_data.get("error_code") == self.cleaned_data.get("description") == "":
             self.add_error("description", "Give an error code, a description, or both.")
+
+
+class PreviewForm(forms.Form):
+    machine_id = forms.CharField(required=False, max_length=MAX_NAME_CHARS)
+    error_code = forms.CharField(max_length=MAX_CODE_CHARS)
+    system_category = KindOfMachine()
 
 
 class RerunForm(forms.Form):

@@ -1,11 +1,13 @@
 from django.urls import path
 
-from incidents.views import faults, incident, notes, oversight, reviews
+from incidents.views import faults, incident, labels, notes, oversight, reviews
 
 app_name = "incidents"
 urlpatterns = [
     path("", faults.dashboard, name="list"),
     path("faults/new/", faults.new_fault, name="new"),
+    path("faults/preview/", faults.code_preview, name="preview"),
+    path("faults/<uuid:incident_id>/occurrences/", faults.occurrences, name="occurrences"),
     path("faults/<uuid:incident_id>/", incident.detail, name="detail"),
     path("faults/<uuid:incident_id>/runs/<uuid:run_id>/", incident.detail, name="run"),
     path("faults/<uuid:incident_id>/runs/", incident.run_again, name="run_again"),
@@ -21,6 +23,8 @@ urlpatterns = [
     ),
     path("photos/<uuid:comment_id>/", notes.photo, name="photo"),
     path("approvals/<uuid:approval_id>/", reviews.decide_approval, name="approval"),
+    path("machines/labels/", labels.sheet, name="labels"),
+    path("machines/<uuid:machine_id>/label/", labels.single, name="label"),
     path("reviews/", reviews.queue, name="reviews"),
     path("usage/", oversight.usage, name="usage"),
     path("security/", oversight.security, name="security"),

@@ -1,18 +1,20 @@
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from django.core.paginator import Paginator
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_http_methods
+from django_htmx.http import HttpResponseClientRedirect
 
 from incidents import filing, listing
-from incidents.forms import FaultForm, FilterForm
+from incidents.forms import FaultForm, FilterForm, PreviewForm
 from incidents.models import Approval, Incident
+from incidents.preview import preview
 from knowledge.models import Category, Document, Machine
-from traceflow.accounts.access import requires
+from traceflow.accounts.access import in_named_tenant, requires
 from traceflow.accounts.actors import ActorRequest
 from traceflow.accounts.roles import Role
-from traceflow.core.errors import Conflict, TooOften
+from traceflow.core.errors import TooOften
 
 PAGE_SIZE = 30
 MAX_SUGGESTIONS = 2000
@@ -37,30 +39,50 @@ def dashboard(request: ActorRequest) -> HttpResponse:
 
 
 @require_http_methods(["GET", "POST"])
+@in_named_tenant
 @requires(Role.ENGINEER)
 def new_fault(request: ActorRequest) -> HttpResponse:
     status = 200
     if request.method == "GET":
-        # With the key, a double tap or a resent form files the fault once.
         initial = {"machine_id": request.GET.get("machine"), "idempotency_key": uuid4()}
         form = FaultForm(initial=initial)
     elif (form := FaultForm(request.POST)).is_valid():
         try:
-            return redirect(_file(request, form))
+            return _file(request, form)
         except TooOften as refusal:
             form.add_error(None, str(refusal))
             status = 429
-    context = {
-        "form": form,
+    return render(request, "incidents/new.html", {"form": form} | suggestions(), status=status)
+
+
+@require_GET
+@in_named_tenant
+@requires(Role.VIEWER)
+def code_preview(request: ActorRequest) -> HttpResponse:
+    form = PreviewForm(request.GET)
+    context = {"preview": preview(form) if form.is_valid() else None}
+    return render(request, "incidents/preview.html", context)
+
+
+@require_GET
+@requires(Role.VIEWER)
+def occurrences(request: ActorRequest, incident_id: UUID) -> HttpResponse:
+    incident = get_object_or_404(Incident, pk=incident_id)
+    page = Paginator(incident.occurrences.all(), PAGE_SIZE).get_page(request.GET.get("page"))
+    return render(request, "incidents/occurrences.html", {"incident": incident, "page": page})
+
+
+def suggestions() -> dict[str, object]:
+    return {
         "machines": Machine.objects.values_list("name", flat=True)[:MAX_SUGGESTIONS],
         "categories": Category.objects.values_list("name", flat=True)[:MAX_SUGGESTIONS],
     }
-    return render(request, "incidents/new.html", context, status=status)
 
 
-def _file(request: ActorRequest, form: FaultForm) -> Incident:
-    try:
-        return filing.file_fault(request.actor, form)
-    except Conflict:  # The form was reached by going back, and now holds another fault.
-        form.cleaned_data["idempotency_key"] = ""
-        return filing.file_fault(request.actor, form)
+def _file(request: ActorRequest, form: FaultForm) -> HttpResponse:
+    """A form that is sent again files once. One that was edited in between is another filing."""
+    if form.cleaned_data["idempotency_key"]:
+        form.cleaned_data["idempotency_key"] = filing.digest(form.cleaned_data)
+    address = filing.file_fault(request.actor, form).get_absolute_url()
+    is_htmx = "HX-Request" in request.headers
+    return HttpResponseClientRedirect(address) if is_htmx else redirect(address)

@@ -1,6 +1,5 @@
 import pytest
-from django.db import connections
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from agents import pipeline
 from agents.case import Case
@@ -8,25 +7,6 @@ from agents.findings import Findings
 from agents.journal import MemoryJournal, StepKind
 from agents.status import Status
 from incidents.running import StoredJournal
-
-
-@pytest.fixture
-def visit(server, member, monkeypatch, chromium):
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright keeps a loop in this thread.
-    cookie = {"name": "sessionid", "value": member().cookies["sessionid"].value, "url": server}
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-
-        def open_page(path, **options):
-            context = browser.new_context(**options)
-            context.add_cookies([cookie])
-            page = context.new_page()
-            page.goto(server + path)
-            return page
-
-        yield open_page
-        browser.close()
-        connections.close_all()  # Those that Django opened for Playwright's loop.
 
 
 @pytest.fixture
