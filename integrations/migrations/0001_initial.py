@@ -19,7 +19,7 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Webhook",
+            name="ChatGateway",
             fields=[
                 (
                     "id",
@@ -28,13 +28,28 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("sealed_key", models.TextField(blank=True, editable=False)),
-                ("name", models.CharField(help_text="Who or what receives it.", max_length=100)),
                 (
                     "url",
                     models.CharField(
-                        max_length=1000,
+                        blank=True,
+                        help_text="OpenClaw's own. This and what follows are needed only for notices.",
+                        max_length=300,
                         validators=[traceflow.core.outside.validate_outside_url],
                         verbose_name="address",
+                    ),
+                ),
+                (
+                    "channel",
+                    models.SlugField(
+                        blank=True, db_index=False, help_text="Such as telegram or slack."
+                    ),
+                ),
+                (
+                    "conversation",
+                    models.CharField(
+                        blank=True,
+                        help_text="Where notices go, as OpenClaw names a target.",
+                        max_length=200,
                     ),
                 ),
                 (
@@ -50,10 +65,10 @@ class Migration(migrations.Migration):
                                 ("test", "Test"),
                             ]
                         ),
+                        blank=True,
                         size=None,
                     ),
                 ),
-                ("is_active", models.BooleanField(default=True, verbose_name="active")),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -66,7 +81,50 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "abstract": False,
+                "verbose_name_plural": "chat gateway",
+            },
+        ),
+        migrations.CreateModel(
+            name="ChatLink",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("identity", models.CharField(blank=True)),
+                ("code_digest", models.CharField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "gateway",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="links",
+                        to="integrations.chatgateway",
+                    ),
+                ),
+                (
+                    "membership",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="accounts.membership",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["created_at"],
             },
         ),
         migrations.CreateModel(
@@ -137,16 +195,80 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "delivery log",
                 "ordering": ["-created_at"],
                 "abstract": False,
-                "indexes": [
-                    models.Index(
-                        condition=models.Q(("finished_at", None)),
-                        fields=["tenant"],
-                        name="delivery_open",
-                    ),
-                    models.Index(
-                        models.F("tenant"), models.F("created_at"), name="delivery_recent"
-                    ),
-                ],
             },
+        ),
+        migrations.CreateModel(
+            name="Webhook",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("sealed_key", models.TextField(blank=True, editable=False)),
+                ("name", models.CharField(help_text="Who or what receives it.", max_length=100)),
+                (
+                    "url",
+                    models.CharField(
+                        max_length=1000,
+                        validators=[traceflow.core.outside.validate_outside_url],
+                        verbose_name="address",
+                    ),
+                ),
+                (
+                    "topics",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.CharField(
+                            choices=[
+                                ("report.ready", "A report is ready"),
+                                ("review.waiting", "A flagged report waits for a review"),
+                                ("review.decided", "A flagged report was approved or rejected"),
+                                ("approval.waiting", "A work order waits for approval"),
+                                ("run.failed", "A run ended in an error"),
+                                ("test", "Test"),
+                            ]
+                        ),
+                        size=None,
+                    ),
+                ),
+                ("is_active", models.BooleanField(default=True, verbose_name="active")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        default=traceflow.core.tenancy.current_tenant_id,
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="chatgateway",
+            constraint=models.UniqueConstraint(models.F("tenant"), name="one_chat_gateway"),
+        ),
+        migrations.AddConstraint(
+            model_name="chatlink",
+            constraint=models.UniqueConstraint(
+                models.F("tenant"),
+                models.F("identity"),
+                condition=models.Q(("identity", ""), _negated=True),
+                name="one_member_a_chat",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(
+                condition=models.Q(("finished_at", None)), fields=["tenant"], name="delivery_open"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(models.F("tenant"), models.F("created_at"), name="delivery_recent"),
         ),
     ]
