@@ -81,6 +81,25 @@ services:
     <<: *traceflow
     command: [work, delivery]
 
+  # Only with `--profile hermes`; see docs/hermes.md. It is given none of TraceFlow's secrets.
+  hermes:
+    profiles: [hermes]
+    build: deploy/hermes
+    init: true
+    restart: unless-stopped
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    environment:
+      API_SERVER_KEY: ${HERMES_KEY:-}
+      MODEL_URL: ${HERMES_MODEL_URL:-}
+      MODEL_NAME: ${HERMES_MODEL:-}
+      MODEL_KEY: ${HERMES_MODEL_KEY:-none}
+      TRACEFLOW_MCP_URL: http://web:8000/mcp
+      TRACEFLOW_HERMES_TOKEN: ${TRACEFLOW_HERMES_TOKEN:-}
+    depends_on:
+      web:
+        condition: service_healthy # Hermes asks for its tools only when it starts.
+
 volumes:
   data:
   database:

@@ -47,14 +47,15 @@ class MemberTools:
                 cleaned(" ".join(each.removeprefix(": ") for each in problems)), is_error=True
             )
         except Explained as refusal:
-            return said(str(refusal), is_error=True)
+            return said(cleaned(str(refusal)), is_error=True)
         result = {"notice": NOTICE, "data": await asyncio.to_thread(_fit_for_a_model, data)}
         return said(json.dumps(result, ensure_ascii=False), structured_content=result)
 
     async def _data(self, name: str, arguments: dict[str, Any]) -> Any:
         if offer := OFFERS.get(name):
-            asked = offer.arguments.model_validate(arguments, extra="forbid")
-            return await offer.handler(self.caller, asked)
+            if unknown := arguments.keys() - offer.arguments.model_fields:
+                raise Explained(f"{name} does not take {', '.join(sorted(unknown))}.")
+            return await offer.handler(self.caller, offer.arguments.model_validate(arguments))
         # Any other name is the policy gate's to judge.
         subject = {key: arguments[key] for key in api.Subject.model_fields.keys() & arguments}
         own = {key: value for key, value in arguments.items() if key not in subject}

@@ -9,7 +9,7 @@ from uuid import UUID
 
 import pytest
 from django.apps import apps
-from django.db import connection, models
+from django.db import connection, models, transaction
 from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
@@ -19,9 +19,11 @@ from agents.fault import Fault
 from agents.journal import MemoryJournal
 from agents.tools.tool import Access
 from knowledge import history
+from knowledge.models import Machine
 from tests.plant import diagnose, upload
+from tests.web_server import McpClient
 from traceflow.accounts.actors import Actor
-from traceflow.accounts.models import ApiToken, Membership, User
+from traceflow.accounts.models import ApiToken, Invitation, Membership, User
 from traceflow.core.models import TenantManager
 from traceflow.core.row_security import SHARED_APPS, SHARED_MODELS, tenant_models
 from traceflow.core.tenancy import tenant_scope
@@ -32,6 +34,7 @@ MARKER = f"{WORDS} {SECRET}"
 # Every planted row has one of these ids, so one request tries an address on all of them.
 PLANTED_UUID, PLANTED_NUMBER = UUID(int=0xA11CE), 987_654
 PARAMETER = re.compile(r"<(?:(\w+):)?\w+>")
+ASKED_OVER_MCP = {"machine_id": "GRAN-1", "error_code": "G-11", "query": WORDS, "wait_seconds": 0}
 VALUES = {
     models.CharField: MARKER,
     models.TextField: MARKER,
@@ -94,11 +97,13 @@ def victim(other_tenant):
         upload(actor, f"# Manual\n\n## G-11 {WORDS}\n\nIt is caused by {MARKER}.", f"{SECRET}.md")
         history.add_work_orders([history.WorkOrder("GRAN-1", None, MARKER, "", "G-11", fix=MARKER)])
         diagnose(actor, description=MARKER)
-        for model in tenant_models():
-            plant_row(model)
+        with transaction.atomic():  # The rows refer to one another.
+            for model in tenant_models():
+                plant_row(model)
     insider = User.objects.create_user(SECRET, pk=PLANTED_NUMBER)
     Membership.objects.create(pk=PLANTED_NUMBER, tenant=other_tenant, user=insider)
     ApiToken(pk=PLANTED_NUMBER, tenant=other_tenant, name=MARKER).issue()
+    Invitation(pk=PLANTED_NUMBER, tenant=other_tenant, name=MARKER).issue(insider)
     return other_tenant
 
 
@@ -161,3 +166,24 @@ def test_no_tool_finds_another_tenants_rows(victim, guards, tool):
     assert SECRET not in found()
     with tenant_scope(victim.pk):
         assert SECRET in found()
+
+
+def test_no_mcp_tool_shows_or_changes_another_tenants_rows(mcp_url, tenant, victim, guards):
+    def everything_said(tenant):
+        client = McpClient(mcp_url, ApiToken(tenant=tenant, role="admin", name="agent").issue())
+        said = ""
+        for name, tool in client.tools().items():
+            fields = tool.input_schema["properties"]
+            needed = dict.fromkeys(tool.input_schema["required"], WORDS)
+            for ids in ({}, {"id": str(PLANTED_UUID), "ticket_id": str(PLANTED_UUID)}):
+                known = {
+                    key: value for key, value in (ASKED_OVER_MCP | ids).items() if key in fields
+                }
+                said += client.call(name, **needed | known).model_dump_json()
+        return said
+
+    Machine.objects.register("GRAN-1")
+    before = everything_stored(victim)
+    assert SECRET not in everything_said(tenant)
+    assert everything_stored(victim) == before
+    assert SECRET in everything_said(victim)

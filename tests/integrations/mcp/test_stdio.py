@@ -1,0 +1,51 @@
+import asyncio
+import os
+import subprocess
+import sys
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from tests import plant
+from tests.agents.llm.scripted import CAUSE
+from traceflow.accounts.models import ApiToken
+
+COMMAND = ["-m", "traceflow", "mcp"]
+
+
+@pytest.fixture
+def environment(committed, settings):
+    database = settings.DATABASES["default"]
+    address = f"{database['USER']}@/{database['HOST']}/{database['NAME']}"
+    return os.environ | {"DATABASE_URL": f"postgresql://{address}", "LOG_LEVEL": "info"}
+
+
+def test_with_no_worker_it_diagnoses_by_itself_and_writes_only_mcp(environment, tenant, manual):
+    environment["TRACEFLOW_TOKEN"] = ApiToken(tenant=tenant, name="desk").issue()
+    server = StdioServerParameters(command=sys.executable, args=COMMAND, env=environment)
+    strays = []  # A line that is no message arrives here as an exception.
+
+    async def note(message):
+        strays.append(message)
+
+    async def file():
+        async with Client(server, message_handler=note) as client:
+            return await client.call_tool("file_incident", plant.FAULT | {"wait_seconds": 120})
+
+    incident = asyncio.run(file()).structured_content["data"]
+    assert (incident["hypotheses"][0]["statement"], incident["tenant_id"]) == (CAUSE, "north")
+    assert strays == []
+
+
+def test_without_a_token_it_says_how_to_get_one(environment):
+    ended = subprocess.run(
+        [sys.executable, *COMMAND], env=environment, input="", capture_output=True, text=True
+    )
+    assert (ended.returncode, ended.stdout) == (1, "")
+    assert "traceflow create_token" in ended.stderr
+
+
+def test_neither_the_web_server_nor_help_loads_the_sdk():
+    script = "import sys, traceflow.site.cli as c; c.main(); import traceflow.site.asgi as _, "
+    script += "traceflow.site.urls; assert 'mcp' not in sys.modules"
+    assert b"  mcp " in subprocess.check_output([sys.executable, "-c", script, "--help"])
