@@ -27,7 +27,7 @@ from traceflow.site.watchdog import Watchdog
 logger = logging.getLogger(__name__)
 BEAT_SECONDS = 2
 STOP_SECONDS = 3
-NICENESS = {Queue.DIAGNOSIS: 0, Queue.ANALYSIS: 8, Queue.INGESTION: 15}
+NICENESS = {Queue.DIAGNOSIS: 0, Queue.DELIVERY: 5, Queue.ANALYSIS: 8, Queue.INGESTION: 15}
 
 
 class WorkerCluster:
