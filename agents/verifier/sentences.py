@@ -21,6 +21,7 @@ _FORBIDDING = re.compile(
 _MEGA = re.compile(r"(?<=\d)( ?)M(?=Pa|[WΩVA]\b)")
 _PUNCTUATION = str.maketrans("‘’“”", "''\"\"", "`")
 _RULE = re.compile(r"[-:| ]+")
+_MAX_SENTENCE_CHARS = 600  # What is longer is a listing or a dump.
 _MAX_LEAD_CHARS = 200  # A lead-in is repeated on every line below it.
 
 
@@ -52,11 +53,22 @@ def under_headers(text: str) -> str:
         elif _RULE.fullmatch(line):
             line = "|"
         elif len(cells) == len(headers):
-            line = " | ".join(map(_labelled, headers, cells))
+            line = " | ".join(map(labelled, headers, cells))
         elif all(map(_could_be_header, cells)):
             headers = cells
         lines.append(line)
     return "\n".join(lines)
+
+
+def standing_alone(text: str, heading: str) -> Iterator[tuple[str, str]]:
+    """Each sentence or row of a passage as it is written, and as it reads without the others."""
+    rows = dict(zip(text.splitlines(), under_headers(text).splitlines(), strict=False))
+    for whole in cut_line(text):
+        # A row that opens in lower case looks like the rest of the line above.
+        for quote in whole.splitlines() if " | " in whole else [whole]:
+            if len(quote) <= _MAX_SENTENCE_CHARS and not heading.endswith(quote):
+                alone = " ".join(rows.get(quote, quote).split())
+                yield quote, alone[item.end() :] if (item := _ITEM.match(alone)) else alone
 
 
 def fold(text: str) -> str:
@@ -70,7 +82,7 @@ def _could_be_header(cell: str) -> bool:
     return len(cell) <= LONGEST_HEADER and not is_data
 
 
-def _labelled(header: str, cell: str) -> str:
+def labelled(header: str, cell: str) -> str:
     """Under "Trip (°C)", 85 reads "Trip: 85 °C"."""
     name, _, unit = header.rstrip(")]").replace("[", "(").rpartition("(")
     if name and cell[-1:].isdigit() and (unit in UNITS or unit.lower() in UNITS):
