@@ -17,7 +17,7 @@ from torch.nn.functional import cross_entropy, normalize
 from torch.nn.utils import parametrize
 from tqdm import tqdm
 
-from knowledge.inference import has_bf16, load
+from knowledge.inference.loading import load
 from knowledge.search import adapter, tokens
 from knowledge.search.runtime import runtime
 from knowledge.search.signals import MAX_TOKEN_WEIGHT
@@ -57,7 +57,7 @@ class LowRank(torch.nn.Module):
 
 def fit(pairs: Sequence[Pair], target: Path) -> None:
     torch.manual_seed(0)
-    model: Any = load(SentenceTransformer, settings.EMBEDDING_MODEL, full_precision=True)
+    model: Any = load(SentenceTransformer, settings.EMBEDDING_MODEL)
     model = model.transformers_model.requires_grad_(False).eval()
     parts = torch.nn.ModuleList()
     for layer in (layers := adapter.linear_layers(model)).values():
@@ -118,7 +118,7 @@ def _encode(model: torch.nn.Module, texts: list[str]) -> Encoded:
     ids = _padded([[opening, *text["id"].tolist(), closing] for text in read])
     kept = _padded([[False, *text["kept"].tolist(), False] for text in read])
     present = _padded([[True] * (len(text) + 2) for text in read])
-    with torch.autocast("cpu", enabled=has_bf16()):
+    with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
         states = model(input_ids=ids, attention_mask=present).last_hidden_state.float()
     vectors = normalize((states * present[..., None]).sum(1))
     return Encoded(ids, kept, normalize(states, dim=-1), vectors)

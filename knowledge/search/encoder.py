@@ -1,24 +1,19 @@
 """The encoder: a vector for each text and, from the same pass, one for each of its tokens."""
 
-import os
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from knowledge.inference.cores import on_every_core
 from knowledge.models.index import DIMENSIONS
 from knowledge.search import tokens
 from knowledge.search.runtime import runtime
 
 Floats = NDArray[np.float32]
-Input = TypeVar("Input")
-Output = TypeVar("Output")
 
 MAX_TOKENS = 254  # With its two markers, all that the encoder was trained to read.
-MAX_THREADS = 8  # More would only wait for the interpreter.
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +32,7 @@ class EncodedWindow:
 
 def embed(texts: Sequence[str]) -> Floats:
     """A unit vector for the start of each text."""
-    vectors = _on_every_core(lambda text: _run(_start_of(text))[0], texts)
+    vectors = on_every_core(lambda text: _run(_start_of(text))[0], texts)
     return np.array(vectors, np.float32).reshape(-1, DIMENSIONS)
 
 
@@ -59,7 +54,7 @@ def encode_passages(passages: Sequence[tuple[str, str]]) -> list[EncodedWindow]:
             encoded.append(EncodedWindow(place, vector, tokens.pack(window, states)))
         return encoded
 
-    return [each for windows in _on_every_core(encode, range(len(passages))) for each in windows]
+    return [each for windows in on_every_core(encode, range(len(passages))) for each in windows]
 
 
 def as_text(vector: Floats) -> str:
@@ -77,8 +72,3 @@ def _start_of(text: str) -> tokens.Tokens:
 
 def _run(text: tokens.Tokens) -> tuple[Floats, Floats]:
     return runtime().run(text["id"].tolist())
-
-
-def _on_every_core(work: Callable[[Input], Output], inputs: Iterable[Input]) -> list[Output]:
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as pool:
-        return list(pool.map(work, inputs))

@@ -1,21 +1,19 @@
 """The plain rankings: words alone, meaning alone, both by reciprocal rank, and a cross-encoder."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from django.conf import settings
 
-from knowledge.inference import load
+from knowledge.inference.cores import on_every_core
+from knowledge.inference.pairs import CrossEncoder, cross_encoder
 from knowledge.models import Passage
 from knowledge.search.signals import Column, Signals
 from knowledge.search.values import Mode
 
-if TYPE_CHECKING:
-    from sentence_transformers import CrossEncoder
-
 FUSION_K = 60
 RERANKED = 30
+RERANK_TOKENS = 512
 
 
 def scores(mode: Mode, text: str, passages: Sequence[Passage], signals: Signals) -> Column:
@@ -29,17 +27,18 @@ def scores(mode: Mode, text: str, passages: Sequence[Passage], signals: Signals)
     if mode is Mode.HYBRID:
         return fused
     best = np.argsort(-fused)[:RERANKED]
-    pairs = [(text, passages[place].text) for place in best]
-    logits = np.asarray(reranker().predict(pairs, batch_size=8, show_progress_bar=False), float)
-    fused[best] = 1 + 1 / (1 + np.exp(-logits))
+    fused[best] = 1 + relevance(text, [passages[place].text for place in best])
     return fused
 
 
-def reranker() -> "CrossEncoder":
-    from sentence_transformers import CrossEncoder
+def relevance(question: str, texts: Sequence[str]) -> Column:
+    """The cross-encoder's probability that each text answers the question."""
+    logits = on_every_core(lambda text: max(reranker().logits(question, text).values()), texts)
+    return 1 / (1 + np.exp(-np.array(logits, float)))
 
-    model: CrossEncoder = load(CrossEncoder, settings.RERANK_MODEL)
-    return model
+
+def reranker() -> CrossEncoder:
+    return cross_encoder(settings.RERANK_MODEL, RERANK_TOKENS)
 
 
 def _reciprocal_ranks(scores: Column) -> Column:

@@ -2,13 +2,13 @@
 
 import gc
 import threading
-from pathlib import Path
 
 from django.conf import settings
 
 from agents import verifier
 from knowledge import search
-from knowledge.search import runtime
+from knowledge.inference.compiled import is_compiled
+from knowledge.search.adapter import encoder_name
 
 models_loaded = threading.Event()
 
@@ -25,9 +25,4 @@ def fetch_models() -> None:
 
 
 def models_on_disk() -> bool:
-    from huggingface_hub import try_to_load_from_cache
-
-    return runtime.is_compiled() and all(
-        Path(name).is_dir() or isinstance(try_to_load_from_cache(name, "config.json"), str)
-        for name in (settings.RERANK_MODEL, settings.ENTAILMENT_MODEL)
-    )
+    return all(map(is_compiled, [encoder_name(), settings.RERANK_MODEL, settings.ENTAILMENT_MODEL]))

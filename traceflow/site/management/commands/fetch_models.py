@@ -5,7 +5,7 @@ from traceflow.site import warm_up
 
 
 class Command(commands.Command):
-    help = "Downloads the local models. `up` does this when one is missing."
+    help = "Downloads and compiles the local models. `up` does this when one is missing."
 
     def handle(self, **options: Any) -> str:
         warm_up.fetch_models()

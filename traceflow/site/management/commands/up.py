@@ -55,7 +55,7 @@ class Command(commands.Command):
 
     def require_models(self) -> None:
         if not warm_up.models_on_disk():
-            self.say("Downloading the models (first start only)...")
+            self.say("Downloading and compiling the models (first start only)...")
             # In a process of its own, so that this one never holds them in memory.
             if subprocess.run([sys.executable, "-P", "-m", "traceflow", "fetch_models"]).returncode:
                 sys.exit(1)

@@ -1,0 +1,90 @@
+"""Models compiled once to ONNX, and kept beside the downloaded ones."""
+
+import logging
+import tempfile
+import threading
+import warnings
+from collections.abc import Callable, Sequence
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    import torch
+    from tokenizers import Tokenizer
+
+GRAPH, TOKENIZER = "model.onnx", "tokenizer.json"
+
+Compiler = Callable[[str, Path], None]  # Writes the named model's graph and tokenizer to a folder.
+
+_opening = threading.Lock()
+
+
+class Compiled(NamedTuple):
+    session: Any
+    tokenizer: "Tokenizer"
+
+
+def compiled(name: str, compiler: Compiler) -> Compiled:
+    with _opening:
+        return _open(name, compiler)
+
+
+def is_compiled(name: str) -> bool:
+    return (_folder(name) / GRAPH).exists()
+
+
+def export(
+    module: "torch.nn.Module", inputs: Sequence[str], outputs: Sequence[str], target: Path
+) -> None:
+    """Each input is one row of token numbers, of any length."""
+    import torch
+
+    torch.onnx.export(
+        module.eval(),
+        tuple(torch.ones((1, 16), dtype=torch.long) for _ in inputs),
+        target,
+        input_names=inputs,
+        output_names=outputs,
+        dynamic_axes={name: {1: "tokens"} for name in inputs},
+        dynamo=False,
+    )
+
+
+@cache
+def _open(name: str, compiler: Compiler) -> Compiled:
+    import onnxruntime
+    from tokenizers import Tokenizer
+
+    folder = _folder(name)
+    if not is_compiled(name):
+        _compile(name, compiler, folder)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # Threads that share one text stall on a busy machine.
+    options.enable_cpu_mem_arena = False  # It would keep what the longest text ever needed.
+    session = onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
+    tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return Compiled(session, tokenizer)
+
+
+def _compile(name: str, compiler: Compiler, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder) as draft, warnings.catch_warnings(action="ignore"):
+        logging.disable(logging.WARNING)  # The quantisers report each node, and advise at length.
+        try:
+            compiler(name, Path(draft))
+        finally:
+            logging.disable(logging.NOTSET)
+        # The graph goes last, as the mark of a whole folder.
+        for file in sorted(Path(draft).iterdir(), key=lambda file: file.name == GRAPH):
+            file.chmod(0o644)  # The user who builds an image is not the one who runs it.
+            file.replace(folder / file.name)
+
+
+def _folder(name: str) -> Path:
+    from huggingface_hub.constants import HF_ASSETS_CACHE
+
+    return Path(HF_ASSETS_CACHE, "traceflow", sha256(name.encode()).hexdigest()[:16])
