@@ -27,14 +27,14 @@ def scores(mode: Mode, text: str, passages: Sequence[Passage], signals: Signals)
     if mode is Mode.HYBRID:
         return fused
     best = np.argsort(-fused)[:RERANKED]
-    fused[best] = 1 + relevance(text, [passages[place].text for place in best])
+    logits = np.array(relevance(text, [passages[place].text for place in best]))
+    fused[best] = 1 + 1 / (1 + np.exp(-logits))
     return fused
 
 
-def relevance(question: str, texts: Sequence[str]) -> Column:
-    """The cross-encoder's probability that each text answers the question."""
-    logits = on_every_core(lambda text: max(reranker().logits(question, text).values()), texts)
-    return 1 / (1 + np.exp(-np.array(logits, float)))
+def relevance(question: str, texts: Sequence[str]) -> list[float]:
+    """The cross-encoder's log-odds that each text answers the question."""
+    return on_every_core(lambda text: max(reranker().logits(question, text).values()), texts)
 
 
 def reranker() -> CrossEncoder:
