@@ -7,7 +7,7 @@ from agents.evidence import Evidence, Source
 from agents.fault import Fault
 from agents.report import Citation, Claim, ClaimKind, Report, Tally
 from agents.verdict import Failure, Layer, Verdict
-from agents.verifier import scope
+from agents.verifier import precedence, scope
 from agents.verifier.conflicts import contradictions
 from agents.verifier.quoting import is_whole_quote
 from agents.verifier.safeguards import defeats_a_safeguard
@@ -62,10 +62,21 @@ class _Verification:
         if unsound := [each for citation in claim.citations for each in self._citation(citation)]:
             return unsound
         cited = self._cited(claim.citations)
-        content = (
-            _recount(claim, cited) if claim.kind is ClaimKind.COUNT else _support(claim, cited)
-        )
-        return [*self._scope(claim), *content, *self._safety(claim, cited)]
+        return [*self._scope(claim), *self._content(claim, cited), *self._safety(claim, cited)]
+
+    def _content(self, claim: Claim, cited: list[Evidence]) -> Iterator[Objection]:
+        signals = [each for each in cited if each.signal]
+        if claim.kind is ClaimKind.CAUSE and (why := precedence.out_of_order(signals)):
+            yield Layer.FACTS, why
+        if claim.kind is ClaimKind.COUNT:
+            yield from _recount(claim, cited)
+        elif signals and claim.text == precedence.account(claim.citations, signals):
+            if not all(_may_support(each.trust, claim.kind) for each in signals):
+                yield Layer.PROVENANCE, "It rests on a source that nobody has verified."
+        elif signals and claim.kind is ClaimKind.ONSET:
+            yield Layer.FACTS, f"Worked out again: {precedence.account(claim.citations, signals)}"
+        else:
+            yield from _support(claim, cited)
 
     def _citation(self, citation: Citation) -> Iterator[Objection]:
         evidence = self.evidence.get(citation.evidence_id)
@@ -88,9 +99,8 @@ class _Verification:
             if scope.wrong_machine(fault, evidence):
                 kinds = ", ".join(evidence.categories)
                 yield Layer.FACTS, f"The evidence is about {kinds}, not {fault.category}."
-            if claim.kind is not ClaimKind.NOTICE and (
-                others := scope.other_codes(fault, evidence, quote)
-            ):
+            is_exempt = claim.kind is ClaimKind.NOTICE or evidence.signal  # One alarm sets off another.
+            if not is_exempt and (others := scope.other_codes(fault, evidence, quote)):
                 yield Layer.FACTS, f"The evidence is about {others[0]}, not {fault.error_code}."
 
     def _safety(self, claim: Claim, cited: list[Evidence]) -> Iterator[Objection]:
@@ -108,6 +118,15 @@ class _Verification:
         leading = next((claim for claim in self.claims if claim.kind is ClaimKind.CAUSE), None)
         if leading is None:
             return
+        against = self.report.hypotheses[0].contradicting if self.report.hypotheses else ()
+        if any(each.signal for each in self._cited(against)):
+            yield Failure(
+                claim=leading.text,
+                layer=Layer.PROVENANCE,
+                reason="Other records speak against it.",
+                evidence_ids=_ids(leading.citations),
+                contradicted_by=against,
+            )
         everything = list(self.evidence.values())
         for passage in self._cited(leading.citations):
             if pairs := contradictions(self.fault, passage, everything):

@@ -64,6 +64,11 @@ def symptom_of(problem: str) -> str:
     return _symptom_lines()[min(told - {GENERAL} or told)][0] if told else ""
 
 
+def gist(problem: str) -> tuple[frozenset[str], str]:
+    """The things named and the symptom, which two wordings of one fault mostly share."""
+    return _account(problem).things, symptom_of(problem)
+
+
 def least_accepted(best: float) -> float:
     """Where the same fault is on record in nearly these words, looser matches are other faults."""
     return min(max(SAME_FAULT, best - 0.12), BEYOND_DOUBT)

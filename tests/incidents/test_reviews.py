@@ -40,7 +40,7 @@ def review(client, incident, decision="approve", **more):
 
 def test_the_queue_shows_the_failed_claim_beside_both_sources(member, flagged):
     page = member("reviewer").get("/reviews/").text
-    assert "give different limits" in page
+    assert "contradict each other" in page
     assert "limit of 90 °C.</mark>" in page
     assert "limit of 80 °C.</mark>" in page
 

@@ -1,0 +1,61 @@
+"""Reading a passage or a work order as statements, once."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from agents.evidence import Evidence, Source
+from agents.verifier import moments
+from agents.verifier.conflicts import instructions, states, values
+from agents.verifier.conflicts.statement import Statement, Witness
+from agents.verifier.conflicts.topic import Sentence, without_paper_numbers
+from agents.verifier.sentences import standing_alone
+from knowledge import codes
+
+_FLAG = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
+_RECORD = re.compile(
+    r"\b(?:work order|inspection|report|log|audit|handover|survey|findings)\b", re.IGNORECASE
+)
+
+
+def rules(evidence: Evidence) -> tuple[Statement, ...]:
+    """Its values and instructions. Those of a work order are one day's readings and jobs."""
+    if evidence.source is not Source.MANUAL:
+        return ()
+    return _rules(evidence.text, evidence.heading, evidence.document or "", evidence.codes)
+
+
+def observations(witness: Witness) -> Iterator[Statement]:
+    heading, document = witness.evidence.heading, witness.evidence.document or ""
+    headed = witness.dates_in(heading)
+    when = headed[-1].readings if headed else witness.written
+    title = f"{heading.partition(' > ')[0]} {document}".replace("_", " ")
+    is_record = witness.is_record or bool(headed or _RECORD.search(title))
+    for quote, text in standing_alone(witness.evidence.text, heading):
+        when = next((it.readings for it in witness.dates_in(text)), when)
+        timed = tuple(each.at(moments.time_alone(text)) for each in when)
+        yield from states.read(Sentence(text, quote, heading, document), timed, is_record=is_record)
+
+
+def observes(witness: Witness) -> bool:
+    return any(True for _ in observations(witness))
+
+
+@lru_cache(maxsize=1_000)  # A plant's faults keep meeting the same passages.
+def _rules(
+    passage: str, heading: str, document: str, own_codes: tuple[str, ...]
+) -> tuple[Statement, ...]:
+    found: list[Statement] = []
+    about = own_codes or _named(heading) or _named(passage)[:1]
+    for quote, text in standing_alone(passage, heading):
+        named = _named(text)
+        if not own_codes:
+            about = named or about  # A bulletin moves from one code to the next.
+        sentence = Sentence(text, quote, heading, document, named or about)
+        found += [*values.read(sentence), *instructions.read(sentence)]
+    return tuple(found)
+
+
+def _named(text: str) -> tuple[str, ...]:
+    numbered = codes.mentioned(without_paper_numbers(text)) if re.search(r"\d", text) else []
+    return (*numbered, *_FLAG.findall(text))

@@ -1,0 +1,155 @@
+"""Reading the dates in a text. Each keeps the precision that it was written with."""
+
+import re
+from calendar import monthrange
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date, time
+from typing import Self
+
+from agents.verifier import quantities
+from knowledge.exports import dates
+
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
+)
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_YEAR = r"(?:19|20)\d\d"
+_CLOCK = r"(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)?(?:\s?[ap]\.?m\b)?"
+_DATE = re.compile(
+    rf"""(?<![\w./-])(?:(?P<early>{_CLOCK}),?\s(?:on\s)?)?
+    (?:(?P<day>{_YEAR}(?P<a>[-/.])\d\d?(?P=a)\d\d?
+        |\d\d?(?P<b>[-/.])\d\d?(?P=b){_YEAR}|\d\d?/\d\d?/\d\d
+        |{_DAY}(?:\sof)?[\s-]{_MONTH},?(?:[\s-]{_YEAR}|-\d\d)
+        |{_MONTH}\s{_DAY},?\s{_YEAR})
+       (?:(?:T|,?\s(?:at\s)?)(?P<late>{_CLOCK})|(?![\w/]|[.-]\d))
+      |(?P<month>{_MONTH},?\s(?:of\s)?{_YEAR})\b
+      |(?:in|since|during)\s(?:early\s|mid[-\s]|late\s)?
+       (?:(?P<numbered_month>{_YEAR}-\d\d|\d\d?/{_YEAR})|(?P<year>{_YEAR}))(?![\w/]|[.,-]\d))""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_NO_YEAR = re.compile(rf"\b(?:{_DAY}(?: of)? {_MONTH}|on {_MONTH} {_DAY}\b)", re.IGNORECASE)
+_TIME_ALONE = re.compile(rf"(?:^\W*|\b(?:at|around|about|by)\s)({_CLOCK})(?!\d)", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Moment:
+    """A year, a month, a day, or a minute of one. What was not written is 0 or empty."""
+
+    year: int
+    month: int = 0
+    day: int = 0
+    clock: str = ""
+
+    @classmethod
+    def of(cls, day: date, clock: str = "") -> Self:
+        return cls(day.year, day.month, day.day, clock)
+
+    def __str__(self) -> str:
+        month = f"{self.first:%B}" if self.month else ""
+        words = " ".join(str(part) for part in (self.day, month, self.year) if part)
+        return f"{words}, {self.clock}" if self.clock else words
+
+    @property
+    def iso(self) -> str:
+        day = "-".join(f"{part:02}" for part in (self.year, self.month, self.day) if part)
+        return f"{day}T{self.clock}" if self.clock else day
+
+    @property
+    def first(self) -> date:
+        return date(self.year, self.month or 1, self.day or 1)
+
+    @property
+    def last(self) -> date:
+        month = self.month or 12
+        return date(self.year, month, self.day or monthrange(self.year, month)[1])
+
+    def at(self, clock: str) -> Self:
+        return replace(self, clock=clock) if clock and self.day else self
+
+    def coincides(self, other: "Moment") -> bool:
+        """Whether they agree as far as the less precise one goes."""
+        return self.iso.startswith(other.iso) or other.iso.startswith(self.iso)
+
+    def days_from(self, other: "Moment") -> int:
+        """The fewest days that can lie between the two; negative if this is the earlier."""
+        return max((self.first - other.last).days, 0) + min((self.last - other.first).days, 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Dating:
+    written: str
+    readings: tuple[Moment, ...]  # For 03/04/2024, two: the day first, then the month first.
+    order: str = ""  # "dmy" or "mdy", if its numbers can only be read that way.
+
+    def in_order(self, order: str) -> Self:
+        if not order or len(self.readings) == 1:
+            return self
+        return replace(self, readings=(self.readings[order == "mdy"],))
+
+
+def find(text: str) -> list[Dating]:
+    found = []
+    for match in _DATE.finditer(text):
+        with suppress(ValueError):  # It only looks like a date, as 31/31/2024 does.
+            found += _read(match)
+    return found
+
+
+def without_dates(text: str) -> str:
+    return _TIME_ALONE.sub(" ", _NO_YEAR.sub(" ", _DATE.sub(" ", text)))
+
+
+def without_year(text: str, near: Moment) -> Moment | None:
+    """A day such as "5 March", in the year that brings it nearest to a known one."""
+    if not (found := _NO_YEAR.search(text)):
+        return None
+    years = (near.year, near.year - 1, near.year + 1)
+    days = [it.readings[0] for year in years for it in find(f"{found[0]} {year}")]
+    return min(days, key=lambda day: abs(day.days_from(near)), default=None)
+
+
+def time_alone(text: str) -> str:
+    """The time in a line such as "At 14:05 it tripped", whose day is given elsewhere."""
+    found = _TIME_ALONE.search(text)
+    return _clock(found[1]) if found else ""
+
+
+def order_shown(datings: Iterable[Dating]) -> str:
+    """Whether one writer's dates put the day or the month first, if they show it and agree."""
+    orders = {each.order for each in datings} - {""}
+    return orders.pop() if len(orders) == 1 else ""
+
+
+def _read(match: re.Match[str]) -> Iterator[Dating]:
+    if written := match["day"]:
+        clock = _clock(match["early"] or match["late"] or "")
+        day = dates.parse(written)
+        if isinstance(day, date):
+            yield Dating(written, (Moment.of(day, clock),))
+        elif day and (ways := {it: read for it in ("dmy", "mdy") if (read := day.read(it))}):
+            readings = tuple(dict.fromkeys(Moment.of(each, clock) for each in ways.values()))
+            yield Dating(written, readings, next(iter(ways)) if len(ways) == 1 else "")
+    elif written := match["month"] or match["numbered_month"]:
+        month, year = sorted(re.findall(r"\d+|^[a-z]{3}", written.lower()), key=len)
+        if isinstance(first := dates.parse(f"{year} {month} 1"), date):
+            yield Dating(written, (Moment(first.year, first.month),))
+    elif not _is_an_amount(match) and dates.parse(f"{match['year']}-1-1"):
+        yield Dating(match["year"], (Moment(int(match["year"])),))
+
+
+def _is_an_amount(match: re.Match[str]) -> bool:
+    """As in "once in 2000 hours"."""
+    following = quantities.find(match.string[match.start("year") : match.end() + 20])
+    return any(each.unit and not each.start for each in following)
+
+
+def _clock(written: str) -> str:
+    if not written:
+        return ""
+    hour, minute = map(int, re.findall(r"\d+", written)[:2])
+    if half := re.search("[ap]", written.lower()):
+        hour = hour % 12 + 12 * (half[0] == "p")
+    return f"{time(hour, minute):%H:%M}"

@@ -1,0 +1,110 @@
+"""Dated events, read from documents, work orders and faults."""
+
+import re
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import groupby
+from uuid import UUID
+
+from django.utils import timezone
+
+from agents.verifier import moments
+from agents.verifier.moments import Moment
+from analyses.mentions import Mention
+from incidents.models import Incident
+from knowledge.models import HistoryEntry
+
+_CLAUSE_END = re.compile(r"; |,? (?:and|but|then) |, (?!\d{4})")
+_PAST = re.compile(r"\b(?:was|were|found|took|ran|broke|fell|rose|[a-z]{2,}[^e\W]ed)\b", re.I)
+_ANOTHER_TIME = re.compile(
+    r"\b(?:ago|last|previous\w*|earlier|later|next|following|yesterday|since|before|had|been"
+    r"|will|must|should|is|are)\b",
+    re.IGNORECASE,
+)
+_DATELINE = re.compile(r"[\w ]{0,40}[:|]?\W*")
+
+
+@dataclass(frozen=True, eq=False)
+class Event:
+    readings: tuple[Moment, ...]  # Two, if its date can be read either way.
+    text: str
+    origin: Mention | HistoryEntry
+    note: str = ""
+
+    @property
+    def source(self) -> Hashable:
+        return self.origin.witness.source if isinstance(self.origin, Mention) else "history"
+
+
+def in_documents(mentions: Iterable[Mention]) -> Iterator[Event]:
+    for witness, sentences in groupby(mentions, lambda mention: mention.witness):
+        headed = witness.dates_in(witness.evidence.heading)
+        standing = headed[-1].readings if headed else witness.written
+        latest = standing
+        for mention in sentences:
+            if dated := list(_dated(mention)):
+                latest = dated[-1].readings
+                if not _is_dateline(mention.text):
+                    yield from dated
+            elif event := _dated_from_above(mention, latest, standing):
+                latest = event.readings
+                yield event
+
+
+def in_history(entries: Iterable[HistoryEntry], faults: Mapping[UUID, Incident]) -> Iterator[Event]:
+    """A fault that was filed here has a time, and its resolution is an event of its own."""
+    for entry in entries:
+        if fault := entry.fault_id and faults.get(entry.fault_id):
+            yield Event((_local(fault.created_at),), entry.problem, entry)
+            if fault.resolved_at:
+                yield Resolution((_local(fault.resolved_at),), f"{entry.cause} {entry.fix}", entry)
+        elif entry.day:
+            yield Event((Moment.of(entry.day),), f"{entry.problem}. {entry.fix}", entry)
+
+
+class Resolution(Event):
+    pass
+
+
+def _dated(mention: Mention) -> Iterator[Event]:
+    """With several dates, each goes with the clauses that lead up to it."""
+    datings = mention.witness.dates_in(mention.text)
+    clauses = _CLAUSE_END.split(mention.text) if len(datings) > 1 else []
+    for dating in datings:
+        own = next((it for it in clauses if dating.written in it), mention.text)
+        yield Event(dating.readings, own, mention, _how_read(dating, mention))
+
+
+def _how_read(dating: moments.Dating, mention: Mention) -> str:
+    if len(dating.readings) > 1:
+        return f"{dating.written} does not show whether the day or the month comes first."
+    if len(moments.find(dating.written)[0].readings if dating.readings[0].day else ()) > 1:
+        first = "day" if mention.witness.date_order == "dmy" else "month"
+        return f"{dating.written} is read {first} first, as the document's other dates are."
+    return ""
+
+
+def _dated_from_above(
+    mention: Mention, latest: tuple[Moment, ...], standing: tuple[Moment, ...]
+) -> Event | None:
+    text = mention.text
+    clock = moments.time_alone(text)
+    if latest and (day := moments.without_year(text, latest[0])):
+        return Event((day.at(clock),), text, mention, "The year is taken from the text above.")
+    if clock and latest and latest[0].day:
+        timed = tuple(each.at(clock) for each in latest)
+        return Event(timed, text, mention, "The day is taken from the text above.")
+    if standing and latest == standing and _PAST.search(text) and not _ANOTHER_TIME.search(text):
+        return Event(standing, text, mention, "Dated by its document.")
+    return None
+
+
+def _is_dateline(text: str) -> bool:
+    rest = moments.without_dates(text).strip()
+    return not rest or ("date" in rest.lower() and bool(_DATELINE.fullmatch(rest)))
+
+
+def _local(instant: datetime) -> Moment:
+    local = timezone.localtime(instant)
+    return Moment.of(local.date(), f"{local:%H:%M}")

@@ -1,0 +1,107 @@
+"""The sentences in which documents speak of a subject."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from django.db.models import Q
+
+from agents.report import Citation
+from agents.verifier.conflicts import Witness
+from agents.verifier.sentences import standing_alone
+from analyses import witnesses
+from analyses.gathering import set_aside_remark
+from analyses.inquiry import Inquiry
+from analyses.names import Register
+from analyses.result import Mark
+from analyses.subjects import Name, Subject
+from knowledge.models import Passage
+
+_TAG = re.compile(r"\b([A-Z]{1,8})[-_]?\d+")
+
+
+@dataclass(frozen=True)
+class Mention:
+    witness: Witness
+    quote: str
+    text: str  # As it reads alone.
+    by_name: bool  # If not, a heading or an earlier sentence has named the subject.
+    is_headed: bool  # Its whole passage is about the subject.
+
+    @property
+    def citation(self) -> Citation:
+        return Citation(evidence_id=self.witness.evidence.id, quote=self.quote)
+
+    @property
+    def mark(self) -> Mark | None:
+        return None if self.witness.evidence.trust.can_prove_a_cause else Mark.UNVERIFIED
+
+
+def mentions(
+    inquiry: Inquiry, subject: Subject, register: Register
+) -> tuple[list[Mention], list[str]]:
+    """In reading order, with a remark for each document of which a part was set aside."""
+    narrowing = subject.thing if subject.machine else None
+    name = Name.of_machine(subject.machine) if subject.machine and narrowing else subject.name
+    passages = Passage.objects.filter(document__in=inquiry.documents)
+    naming = passages.filter(name.held_by("heading", "text")).values("document")
+    about = Q(pk__in=naming) | Q(name__iregex=name.regex.pattern)
+    about |= Q(machines=subject.machine) if subject.machine else Q()
+    passages = passages.filter(document__in=inquiry.documents.filter(about).values("pk"))
+    if not name.is_a_tag:  # Nothing follows on from its name, so the other passages can stay.
+        passages = passages.filter(name.held_by("heading", "text", "document__name"))
+    reader = _Reader(name, subject.machine.key if subject.machine else "", register)
+    found, remarks = [], []
+    for _, group in groupby(witnesses.of_passages(passages, register), lambda it: it.source):
+        for each in reader.mentions(list(group)):
+            if narrowing and not narrowing.is_in(f"{each.witness.evidence.heading} {each.text}"):
+                continue
+            if each.witness.evidence.injected:
+                remarks.append(set_aside_remark(each.witness.evidence))
+            else:
+                found.append(each)
+    return found, remarks
+
+
+@dataclass(frozen=True)
+class _Reader:
+    name: Name
+    machine_key: str
+    register: Register
+
+    def mentions(self, document: list[Witness]) -> Iterator[Mention]:
+        first = document[0].evidence
+        throughout = self.name.is_in(first.document or "") or (
+            self.name.is_a_tag
+            and self.name.is_in(first.text[: witnesses.LETTERHEAD_CHARS])
+            and not any(self._names_another(each.evidence.text) for each in document)
+        )
+        for witness in document:
+            evidence = witness.evidence
+            title = evidence.heading.rpartition(" > ")[2]
+            headed = self.name.is_in(evidence.heading) or self.name.is_among(evidence.codes)
+            is_tied = self.machine_key in witness.machines and not self.name.is_in(evidence.text)
+            is_about = throughout or headed or is_tied
+            if is_about or self.name.is_in(evidence.text):
+                yield from self._sentences(witness, is_about and not self._names_another(title))
+
+    def _sentences(self, witness: Witness, is_about: bool) -> Iterator[Mention]:
+        goes_on = is_about
+        for quote, text in standing_alone(witness.evidence.text, witness.evidence.heading):
+            if self.name.is_in(quote):
+                goes_on = is_about or self.name.is_a_tag
+                yield Mention(witness, quote, text, by_name=True, is_headed=is_about)
+            elif self._names_another(quote):
+                goes_on = False
+            elif goes_on:
+                yield Mention(witness, quote, text, by_name=False, is_headed=is_about)
+
+    def _names_another(self, text: str) -> bool:
+        """Another machine, or a tag of the same series, as P-102 is beside P-101."""
+        if not self.name.is_a_tag:
+            return False
+        rest = self.name.regex.sub(" ", text)
+        series = {*_TAG.findall(" ".join(self.name.spellings).upper())}
+        others = bool(self.machine_key and self.register.named_in(rest))
+        return others or not series.isdisjoint(_TAG.findall(rest))

@@ -1,0 +1,77 @@
+"""Passages and work orders, each with the machines and the day that it speaks of."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from itertools import groupby
+from operator import attrgetter
+
+from django.db.models import QuerySet
+
+from agents.evidence import Evidence
+from agents.tools.history import entry_evidence
+from agents.tools.manuals import passage_evidence
+from agents.verifier import moments
+from agents.verifier.conflicts import Witness
+from agents.verifier.moments import Moment
+from analyses.names import Register
+from knowledge.models import Document, HistoryEntry, Machine, Passage
+from knowledge.models.documents import DocumentKind
+from traceflow.core.text import name_key
+
+LETTERHEAD_CHARS = 300  # A paper gives its date and its machine this early.
+
+_DATELINE = re.compile(r"^[\w ]{0,20}\b(?:dated?|issued)\b[\w ]{0,16}[:|]", re.IGNORECASE)
+
+
+def of_passages(passages: QuerySet[Passage], register: Register) -> Iterator[Witness]:
+    """With each document's first passage, which says what the others are about."""
+    documents = Document.objects.filter(pk__in=passages.values("document"))
+    by_id = documents.prefetch_related("categories", "machines", "machine_models").in_bulk()
+    models = Machine.objects.exclude(model="").values_list("key", "model")
+    model_of = {key: name_key(model) for key, model in models}
+    wanted = passages | Passage.objects.filter(document__in=list(by_id), position=0)
+    for pk, group in groupby(wanted.order_by("document", "position"), attrgetter("document_id")):
+        document, own = by_id[pk], list(group)
+        for passage in own:
+            passage.document = document
+        made_for = {model.key for model in document.machine_models.all()}
+        tied = [machine.key for machine in document.machines.all()]
+        tied += [key for key, model in model_of.items() if model in made_for] if made_for else []
+        is_record = document.kind in (DocumentKind.REPORT, DocumentKind.LOG)
+        evidence = [passage_evidence(passage) for passage in own]
+        yield from of_document(evidence, register, tied, document.date, is_record=is_record)
+
+
+def of_document(
+    passages: Sequence[Evidence],
+    register: Register,
+    tied_to: Iterable[str] = (),
+    day: date | None = None,
+    *,
+    is_record: bool = False,
+) -> Iterator[Witness]:
+    first = passages[0]
+    letterhead = f"{first.heading}\n{first.text[:LETTERHEAD_CHARS]}"
+    texts = (f"{each.heading}\n{each.text}" for each in passages)
+    order = moments.order_shown(it for text in texts for it in moments.find(text))
+    dated = (it.in_order(order).readings for it in moments.find(_dateline(letterhead)))
+    written = (Moment.of(day),) if day else next(dated, ())
+    named = [register.named_in(each.text).keys() for each in passages]
+    throughout = {*tied_to} or {*register.named_in(first.document or "")}
+    if not throughout and len(everywhere := set().union(*named)) == 1:
+        throughout = everywhere & register.named_in(letterhead).keys()
+    for each, own in zip(passages, named, strict=True):
+        machines = frozenset({*own, *(register.named_in(each.heading) or throughout)})
+        yield Witness(each, machines, written, order, is_record)
+
+
+def _dateline(letterhead: str) -> str:
+    """Its title, and lines such as "Date: 2 May 2024". Other dates belong to their sentences."""
+    title, *lines = letterhead.splitlines()
+    return "\n".join([title, *filter(_DATELINE.search, lines)])
+
+
+def of_entry(entry: HistoryEntry) -> Witness:
+    written = (Moment.of(entry.day),) if entry.day else ()
+    return Witness(entry_evidence(entry), frozenset({entry.machine.key}), written, is_record=True)
