@@ -1,3 +1,4 @@
+from integrations.chat import admin as chat
 from integrations.notifications import admin as notifications
 
-__all__ = ["notifications"]
+__all__ = ["chat", "notifications"]

@@ -1,3 +1,4 @@
+from integrations.models.chat import ChatGateway, ChatLink
 from integrations.models.notifications import Delivery, Topic, Webhook
 
-__all__ = ["Delivery", "Topic", "Webhook"]
+__all__ = ["ChatGateway", "ChatLink", "Delivery", "Topic", "Webhook"]

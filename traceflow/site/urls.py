@@ -16,6 +16,7 @@ urlpatterns = [
     path("cases/", include("analyses.cases.urls")),
     path("exports/", include("analyses.exports.urls")),
     path("library/", include("knowledge.library.urls")),
+    path("chat/", include("integrations.chat.urls")),
     path("admin/", site.urls),
     path("api/v1/", api.urls),
     path("metrics", metrics),

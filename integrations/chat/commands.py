@@ -1,0 +1,114 @@
+"""What a linked chat may do: the API's own functions, under its member's role."""
+
+from collections.abc import Callable
+from functools import partial
+
+from django.core.exceptions import PermissionDenied, ValidationError
+
+from incidents import approving, filing, reviewing, runs
+from incidents.forms import FaultForm, ReviewForm
+from incidents.models import Approval, Decision, Incident, Run
+from incidents.reports.markdown import escape
+from integrations.chat import linking, wording
+from integrations.chat.references import find
+from traceflow.accounts.actors import Actor
+from traceflow.accounts.roles import Role
+from traceflow.core.errors import Conflict, Explained
+
+MAX_CHARS = 4000  # OpenClaw cuts a command at 4,096 without a word.
+FILE = "/traceflow file MACHINE; CODE; WHAT YOU SAW"
+HELP = f"""\
+`{FILE}` (either of the last two may be empty)
+`/traceflow status FAULT`, or with no id, your latest
+`/traceflow report FAULT`
+`/traceflow approve ID` or `reject ID`, as the report offers
+`/traceflow cancel FAULT`
+`/traceflow unlink`"""
+NOT_LINKED = (
+    "This chat is not linked to a member. In TraceFlow, choose Chat in the account menu and get "
+    "a code. Then send `/traceflow link CODE`."
+)
+
+
+def answer(identity: str, text: str) -> str:
+    try:
+        reply = _obey(identity, text)
+    except ValidationError as error:
+        reply = escape(" ".join(error.messages))
+    except (Conflict, Explained, PermissionDenied) as refusal:
+        reply = escape(str(refusal))
+    return reply.strip().replace("@", "@\N{ZERO WIDTH SPACE}")  # Quoted text mentions nobody.
+
+
+def _obey(identity: str, text: str) -> str:
+    if len(text) > MAX_CHARS:
+        raise Explained(f"A command may have {MAX_CHARS:,} characters. Use the page for more.")
+    verb, rest = _first_word(text)
+    if verb == "link":
+        member = linking.link(identity, rest)
+        return escape(f"This chat now acts as {member.name} in {member.tenant}.")
+    if not (actor := linking.actor_for(identity)):
+        return NOT_LINKED
+    if verb == "unlink":
+        linking.unlink(actor, identity)
+        return "This chat is no longer linked."
+    if verb not in COMMANDS:
+        return HELP
+    role, command = COMMANDS[verb]
+    actor.require(role)
+    return command(actor, rest)
+
+
+def _file(actor: Actor, text: str) -> str:
+    parts = text.split(";", 2)
+    if len(parts) == 1 or (len(parts) == 2 and parts[1].split()[1:]):  # A code, or a description?
+        return f"Write both semicolons, even with no code: `{FILE}`"
+    form = FaultForm(dict(zip(["machine_id", "error_code", "description"], parts, strict=False)))
+    return f"Filed. {wording.status(filing.file_fault(actor, form))}"
+
+
+def _cancel(actor: Actor, text: str) -> str:
+    if not text:
+        raise Explained("Say which fault to cancel.")
+    runs.cancel(actor, _fault(actor, text).latest_run_id)
+    return wording.status(_fault(actor, text))
+
+
+def _decide(decision: Decision, actor: Actor, text: str) -> str:
+    typed, reason = _first_word(text)
+    if approval := find(Approval, typed):
+        approving.decide(actor, approval.pk, decision)
+        return f"{decision.label} the work order. {wording.status(_fresh(approval.run))}"
+    if not (run := find(Run, typed)):
+        raise Explained("Nothing with that id waits. The fault's report gives the id to use.")
+    if not reason:
+        raise Explained("Give your reason after the id.")
+    form = ReviewForm({"run_id": run.pk, "decision": decision, "reason": reason})
+    reviewing.decide(actor, run.incident_id, form)
+    return wording.status(_fresh(run))
+
+
+def _fault(actor: Actor, typed: str) -> Incident:
+    own = Incident.objects.filter(occurrences__filed_by=actor.name).order_by("-occurrences__at")
+    if incident := find(Incident, typed) if typed else own.first():
+        return incident
+    raise Explained("No fault has that id." if typed else "You have filed no fault. Give an id.")
+
+
+def _fresh(run: Run) -> Incident:
+    return Incident.objects.with_latest_run().get(pk=run.incident_id)
+
+
+def _first_word(text: str) -> tuple[str, str]:
+    first, rest = [*text.split(maxsplit=1), "", ""][:2]
+    return first.lower(), rest.strip()
+
+
+COMMANDS: dict[str, tuple[Role, Callable[[Actor, str], str]]] = {
+    "file": (Role.ENGINEER, _file),
+    "status": (Role.VIEWER, lambda actor, text: wording.status(_fault(actor, text))),
+    "report": (Role.VIEWER, lambda actor, text: wording.report(_fault(actor, text))),
+    "approve": (Role.REVIEWER, partial(_decide, Decision.APPROVE)),
+    "reject": (Role.REVIEWER, partial(_decide, Decision.REJECT)),
+    "cancel": (Role.ENGINEER, _cancel),
+}
