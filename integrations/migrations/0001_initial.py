@@ -192,7 +192,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "verbose_name_plural": "delivery log",
+                "verbose_name_plural": "deliveries",
                 "ordering": ["-created_at"],
                 "abstract": False,
             },

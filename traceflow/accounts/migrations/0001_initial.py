@@ -270,7 +270,7 @@ class Migration(migrations.Migration):
                     "email_reports",
                     models.CharField(
                         choices=[
-                            ("own", "Those on faults that I file or run again"),
+                            ("own", "On my own faults"),
                             ("all", "Every report"),
                             ("none", "None"),
                         ],
