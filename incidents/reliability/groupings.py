@@ -39,6 +39,13 @@ FAULT = Grouping(
     ~Q(error_code="", problem=""),
     "a code or a description",
 )
+FAILING_PART = Grouping(
+    "part",
+    (F("machine"), F("part"), F("symptom")),
+    lambda it: f"{it.machine} · {capfirst(it.part)}, {it.symptom.lower()}",
+    PART.known & SYMPTOM.known,
+    "both a common part and a symptom",
+)
 MANUAL = Grouping(
     "manual",
     (

@@ -9,6 +9,7 @@ from django.http import Http404
 from incidents.models import Incident
 from incidents.reliability.groupings import (
     CAUSE,
+    FAILING_PART,
     FAULT,
     MACHINE,
     MANUAL,
@@ -87,8 +88,8 @@ MTTR = Plot(
 REPEATS = Plot(
     "repeats",
     "Repeat faults",
-    "The same code, or the same words, on the same machine on more than one day.",
-    (FAULT,),
+    "What has come back on the same machine, on another day.",
+    (FAULT, FAILING_PART),
     known=HAS_DAY,
     needs="a date",
     having=Q(mean_gap_days__isnull=False),

@@ -5,6 +5,7 @@ from django.db.models import OuterRef, Q, QuerySet
 from django.db.models.lookups import Exact
 
 from knowledge import history
+from knowledge.history.searching import among
 from knowledge.models import HistoryEntry
 
 Records = QuerySet[HistoryEntry]
@@ -15,13 +16,14 @@ def once_each(records: Records, *, fault_stands: Q) -> Records:
     if not (last_order := history.ends_on()):
         return records
     faults = records.filter(fault_id__isnull=False, day__lte=last_order)
-    pairings = faults.annotate(orders=_orders_alike(), stands=fault_stands).exclude(orders=[])
-    paired, dropped = set(), []
+    pairings = faults.annotate(orders=_orders_alike(), stands=fault_stands)
+    paired: set[int] = set()
+    dropped: set[int] = set()
     for fault, stands, orders in pairings.order_by("pk").values_list("pk", "stands", "orders"):
         if order := next((each for each in orders if each not in paired), None):
             paired.add(order)
-            dropped.append(order if stands else fault)
-    return records.exclude(pk__in=dropped)
+            dropped.add(order if stands else fault)
+    return records.exclude(among(dropped))
 
 
 def _orders_alike() -> ArraySubquery:

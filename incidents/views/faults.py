@@ -10,7 +10,7 @@ from incidents import filing, listing
 from incidents.forms import FaultForm, FilterForm, PreviewForm
 from incidents.models import Approval, Incident
 from incidents.preview import preview
-from knowledge.models import Category, Document, Machine
+from knowledge.models import Category, Machine
 from traceflow.accounts.access import in_named_tenant, requires
 from traceflow.accounts.actors import ActorRequest
 from traceflow.accounts.roles import Role
@@ -33,7 +33,6 @@ def dashboard(request: ActorRequest) -> HttpResponse:
         "open_count": Incident.objects.filter(resolved_at=None).count(),
         "review_count": Incident.objects.awaiting_review().count()
         + Approval.objects.pending().count(),
-        "has_manuals": Document.objects.searchable().exists,
     }
     return render(request, "incidents/dashboard.html", context)
 

@@ -36,11 +36,11 @@ def search(
         *_ids(reference__in=numbered),
     }
     close = {*_ids(wording__in=_nearest(query))} - literal
-    entries = entries.filter(_among(literal | close))
-    return entries.annotate(by_meaning=_among(close)).order_by("by_meaning", *NEWEST_FIRST)
+    entries = entries.filter(among(literal | close))
+    return entries.annotate(by_meaning=among(close)).order_by("by_meaning", *NEWEST_FIRST)
 
 
-def _among(ids: set[int]) -> RawSQL:
+def among(ids: set[int]) -> RawSQL:
     """Sent as one value: a common word has tens of thousands, and `pk__in` prepares each alone."""
     array = f"{{{','.join(map(str, sorted(ids)))}}}"
     return RawSQL("knowledge_historyentry.id = ANY(%s::bigint[])", [array], BooleanField())

@@ -33,15 +33,13 @@ def test_a_printed_label_opens_the_form_for_its_machine_after_logging_in(
     assert html.fromstring(form.text).get_element_by_id("id_machine_id").value == NAME
 
 
-@pytest.mark.parametrize(("host", "labels"), [("localhost", 0), ("[::1]", 0), ("testserver", 2)])
-def test_a_sheet_has_the_machines_searched_for_unless_no_phone_could_open_them(
-    member, host, labels
-):
+@pytest.mark.parametrize("host", ["localhost", "[::1]", "testserver"])
+def test_a_sheet_has_the_machines_searched_for_and_prints_if_phones_can_open_them(member, host):
     for name in ("PRESS-1", "PRESS-2", "OVEN"):
         Machine.objects.register(name)
     page = member("viewer").get("/machines/labels/?query=press", headers={"host": host}).text
-    assert page.count("QR code to file") == labels
-    assert ("PUBLIC_URL" in page) == (not labels)
+    assert page.count("QR code to file") == 2
+    assert ("printable" in page) == ("PUBLIC_URL" not in page) == (host == "testserver")
 
 
 def test_a_form_files_into_its_own_tenant_whichever_is_active(member, other_tenant):

@@ -64,6 +64,7 @@ def test_times_are_means_and_the_unknown_is_no_zero(orders, plot, api):
 def test_a_repeat_is_one_fault_on_one_machine_on_several_days(orders, plot):
     add_work_orders([order("G-1", 5, "Belt worn", reference=it) for it in ("WO-1", "WO-2")])
     assert plot("repeats") == [("P-2 · err 45: Halts", 2), ("P-1 · hose leaking!", 2)]
+    assert plot("repeats", by="part") == [("P-1 · Hose, leaking or burst", 3)]
 
 
 def test_filters_narrow_a_plot_and_bad_ones_name_their_field(orders, plot, api, member):
@@ -82,8 +83,7 @@ def test_each_bar_opens_exactly_its_records(orders, actor, api, member, name):
     diagnose(actor)
     client, browser = api(), member("viewer")
     for grouping in PLOTS[name].groupings:
-        filters = {"by": grouping.name, "since": "2024-03-02" if name == "causes" else ""}
-        filters = {field: value for field, value in filters.items() if value}
+        filters = {"by": grouping.name} | ({"since": "2024-03-02"} if name == "causes" else {})
         chart = client.get(f"/api/v1/reliability/{name}", filters).json()
         page = html.fromstring(browser.get(f"/reliability/{name}/", filters).text)
         links = page.xpath("//ol[@class='bars']//a/@href")
