@@ -93,14 +93,30 @@ services:
       API_SERVER_KEY: ${HERMES_KEY:-}
       MODEL_URL: ${HERMES_MODEL_URL:-}
       MODEL_NAME: ${HERMES_MODEL:-}
-      MODEL_KEY: ${HERMES_MODEL_KEY:-none}
+      MODEL_KEY: ${HERMES_MODEL_KEY:-}
       TRACEFLOW_MCP_URL: http://web:8000/mcp
       TRACEFLOW_HERMES_TOKEN: ${TRACEFLOW_HERMES_TOKEN:-}
     depends_on:
       web:
         condition: service_healthy # Hermes asks for its tools only when it starts.
 
+  # Only with `--profile openclaw`; see docs/chat.md.
+  openclaw:
+    profiles: [openclaw]
+    build: deploy/openclaw
+    restart: unless-stopped
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    environment:
+      OPENCLAW_GATEWAY_TOKEN: ${OPENCLAW_GATEWAY_TOKEN:-}
+      TELEGRAM_BOT_TOKEN: ${TELEGRAM_BOT_TOKEN:-}
+      TRACEFLOW_URL: ${PUBLIC_URL:-}
+      TRACEFLOW_CHAT_TOKEN: ${TRACEFLOW_CHAT_TOKEN:-}
+    volumes:
+      - openclaw:/home/node/.openclaw
+
 volumes:
+  openclaw:
   data:
   database:
   app-secret:

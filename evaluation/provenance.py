@@ -10,6 +10,7 @@ from pathlib import Path
 from django.conf import settings
 
 from agents.llm import Task, route
+from agents.models import HermesAgent
 from evaluation.models import EvalRun
 from knowledge.models import Document, HistoryEntry
 
@@ -35,6 +36,7 @@ def describe_setup(run: EvalRun) -> dict[str, str]:
         **{f"version of {name}": version(name) for name in PACKAGES},
         **{name: str(getattr(settings, name)) for name in SETTINGS},
         **{f"model to {task.value}": _models(task) for task in Task},
+        "model of Hermes": HermesAgent.objects.values_list("model", flat=True).first() or "none",
         "cases": _digest(json.dumps(case, sort_keys=True).encode() for case in cases),
         "library": f"{len(library)} documents, {_digest(each.encode() for each in library)}",
         "history": f"{HistoryEntry.objects.filter(retired=False).count()} entries",

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.utils.text import Truncator
 
+from agents import tools
 from agents.events import EventType
 from agents.hermes import adapter, relay
 from agents.hermes.adapter import Failure
@@ -113,8 +114,9 @@ class Delegation:
     def _answer(self, call: ToolCall) -> str:
         self.investigator.stop_if_looping((call,))
         if call.name == relay.READ_CASE:
-            fault = describe(self.case.fault)
-            return self._send("The fault, then the evidence so far:", self.exhibits.all, fault)
+            useful = ", ".join(each.name for each in tools.offered(self.case.fault))
+            heading = f"Tools with anything to read: {useful}. The fault, then the evidence so far:"
+            return self._send(heading, self.exhibits.all, describe(self.case.fault))
         self.case.begin_round()
         return self._send(*self.investigator.result(call))
 

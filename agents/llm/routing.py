@@ -1,10 +1,11 @@
 """Which providers the active tenant's tasks go to."""
 
 from contextlib import suppress
+from itertools import chain
 
 from django.conf import settings
 
-from agents.models import MaintenanceSystem, ModelPolicy, Provider, Task
+from agents.models import HermesAgent, MaintenanceSystem, ModelPolicy, Provider, Task
 from traceflow.core.sealing import Unsealable
 
 
@@ -35,7 +36,9 @@ def operators_providers() -> list[Provider]:
 
 def stored_keys() -> list[str]:
     keys = []
-    for service in (*Provider.objects.all(), *MaintenanceSystem.objects.all()):
+    for service in chain(
+        *(kind.objects.all() for kind in (Provider, MaintenanceSystem, HermesAgent))
+    ):
         with suppress(Unsealable):
             keys.append(service.key)
     return keys

@@ -7,4 +7,4 @@ ENV HERMES_HOME=/home/hermes API_SERVER_HOST=0.0.0.0
 WORKDIR /home/hermes
 COPY --chown=hermes config.yaml .
 EXPOSE 8642
-CMD ["hermes", "gateway"]
+CMD ["sh", "-c", "hermes config set model.default \"$MODEL_NAME\" && exec hermes gateway"]

@@ -84,6 +84,6 @@ def _follows_from(event: RunEvent, earlier: RunEvent) -> bool:
         return earlier.type == EventType.LOOP_DETECTED or (ran_out and is_next)
     if event.type != EventType.STEP_FAILED:
         return False
-    # An agent's step may recover from a step that failed inside it; a model's never does.
-    is_doomed = event.data["kind"] == StepKind.MODEL and earlier.type == EventType.STEP_FAILED
-    return event.span_id in (earlier.span_id, earlier.parent_span_id) and (is_next or is_doomed)
+    within = event.span_id in (earlier.span_id, earlier.parent_span_id)
+    same_error = "error" in earlier.data and earlier.data["error"] == event.data["error"]
+    return within and (is_next or same_error)

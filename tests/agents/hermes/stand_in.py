@@ -87,7 +87,7 @@ class Run(threading.Thread):
             return f"Tool '{name}' does not exist."
         tool = name if is_foreign else OUR_TOOLS + name
         self.events.put({"event": "tool.started", "tool": tool, "preview": None})
-        text, failed = "MCP call failed.", True
+        text, failed = "MCP call failed.", True  # The real one first sits out its timeout.
         with suppress(ExceptionGroup):
             result = self.hermes.mcp.call(name, **{"run_token": self.token} | json.loads(arguments))
             text, failed = result.content[0].text, result.is_error
@@ -124,6 +124,8 @@ class _Handler(BaseHTTPRequestHandler):
             with suppress(OSError):
                 for event in iter(run.events.get, None):
                     self.wfile.write(f"data: {json.dumps(event)}\n\n".encode())
+        elif part == "stop" and not run.is_alive():
+            self._send(404, {"error": {"code": "run_not_found"}})
         elif part == "stop":
             run.stopped.set()
             self._send(200, run.state | {"status": "stopping"})

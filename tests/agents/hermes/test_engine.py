@@ -17,6 +17,13 @@ from traceflow.core.jobs import wait_for
 READ = calls(("read_case", {}))
 
 
+@pytest.fixture
+def library(hermes, actor):
+    """So full of bearings that the first search, which is ours, misses the dusty regrind."""
+    sections = (f"## Rotor bearing {n}\n\nBearing {n} reads {n}C after an hour." for n in range(12))
+    plant.upload(actor, "\n\n".join(sections), "bearings.md")
+
+
 def search(query="dusty regrind"):
     return calls(("search_manuals", {"query": query}))
 
@@ -26,13 +33,14 @@ def ending(run):
     return run.status, *map(str, [found.primary_cause, *found.contributing_causes])
 
 
-def test_hermes_reads_the_case_searches_and_is_verified(hermes, actor, member):
+def test_hermes_reads_the_case_searches_and_is_verified(hermes, library, actor, member):
     server = hermes(READ, search(), RIGHT)
     run = plant.diagnose(actor).latest_run
     assert (run.engine, run.status, run.error) == ("hermes", "completed", "")
     assert run.outcome.report.hypotheses[0].statement == CAUSE
     assert "Lock out" in " ".join(claim.text for claim in run.outcome.report.claims)
     assert "Bearing reads 96C" in server.results[0]
+    assert ["worn screen" in each for each in server.results] == [False, True]
     assert run.steps.filter(name="search_manuals", arguments__query="dusty regrind").exists()
     [call] = calls_in(run.events.all())
     assert (call.input_tokens, call.output_tokens, float(call.cost)) == (6000, 300, 0.0066)
@@ -94,7 +102,7 @@ def test_the_caps_are_those_of_any_engine(hermes, actor, settings, limits, repli
     assert ModelCall.objects.get().input_tokens > 0
 
 
-def test_cancelling_stops_hermes_and_resuming_keeps_its_searches(hermes, actor, in_tenant):
+def test_cancelling_stops_hermes_and_resuming_keeps_its_searches(hermes, library, actor, in_tenant):
     def cancel(request):
         in_tenant(lambda: runs.cancel(actor, Run.objects.get().pk))
         return TRICKLE

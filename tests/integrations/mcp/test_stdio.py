@@ -17,7 +17,9 @@ COMMAND = ["-m", "traceflow", "mcp"]
 def environment(committed, settings):
     database = settings.DATABASES["default"]
     address = f"{database['USER']}@/{database['HOST']}/{database['NAME']}"
-    return os.environ | {"DATABASE_URL": f"postgresql://{address}", "LOG_LEVEL": "info"}
+    # As in production, where it logs and redirects plain HTTP.
+    deployed = {"LOG_LEVEL": "info", "PUBLIC_URL": "https://plant.example"}
+    return os.environ | deployed | {"DATABASE_URL": f"postgresql://{address}"}
 
 
 def test_with_no_worker_it_diagnoses_by_itself_and_writes_only_mcp(environment, tenant, manual):

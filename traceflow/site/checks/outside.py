@@ -6,7 +6,8 @@ from django.conf import settings
 from django.core.checks import Error, Warning
 from django.core.exceptions import ValidationError
 
-from agents.models import MaintenanceSystem, Provider
+from agents.models import Database, Executor, HermesAgent, MaintenanceSystem, Provider
+from integrations.models import ChatGateway, Webhook
 from traceflow.accounts.models import Tenant
 from traceflow.core.outside import validate_outside_url
 from traceflow.site.checks.findings import Findings, check
@@ -32,7 +33,12 @@ def operators_model() -> Findings:
 def hosts_no_longer_allowed(tenant: Tenant) -> Findings:
     addresses = [
         *((f"model provider “{it}”", it.base_url) for it in Provider.objects.all()),
+        *((f"webhook “{it}”", it.url) for it in Webhook.objects.filter(is_active=True)),
+        *(("Hermes Agent", it.url) for it in HermesAgent.objects.all()),
         *(("maintenance system", it.url) for it in MaintenanceSystem.objects.all()),
+        *((f"database “{it}”", it.url) for it in Database.objects.all()),
+        *(("DurableMCP executor", it.url) for it in Executor.objects.all()),
+        *(("chat gateway", it.url) for it in ChatGateway.objects.exclude(url="")),
     ]
     for service, address in addresses:
         try:
