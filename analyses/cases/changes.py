@@ -84,8 +84,8 @@ def add_incident(actor: Actor, case: CaseFile, incident_id: UUID) -> None:
         return
     record(actor.name, Act.CHANGE, f"Added the fault {incident}")
     if report := Layout.of(incident.latest_run):
-        cited = [source.evidence.document_id for source in report.sources.listed]
-        for document in Document.objects.searchable().filter(pk__in=cited):
+        cited = filter(None, (source.evidence.document_id for source in report.sources.listed))
+        for document in Document.objects.searchable().filter(pk__in=[*cited]):
             add_document(actor, case, document.pk)
 
 

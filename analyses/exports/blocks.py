@@ -9,6 +9,7 @@ from itertools import count
 from analyses.result import Mark, Style
 from analyses.sheet import Line, Part, Sheet
 from incidents.reports.sources import Reference
+from traceflow.core.text import one_line
 
 # Control characters, which XML refuses and a terminal would obey. Tabs and line ends are kept.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -31,6 +32,7 @@ class Face(Enum):
     BOLD = auto()
     ITALIC = auto()
     STRUCK = auto()
+    NUMBER = auto()  # Of a source. The only words that are never someone's own.
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ def block(kind: Kind, *spans: str | tuple[Face, str], marker: str = "") -> Block
 
 def blocks_of(sheet: Sheet) -> list[Block]:
     blocks = [
-        block(Kind.TITLE, sheet.title),
+        block(Kind.TITLE, one_line(sheet.title)),
         block(Kind.SMALL, sheet.byline),
         *(block(Kind.NOTICE, (Face.BOLD, caution)) for caution in (sheet.stamp, *sheet.cautions)),
         block(Kind.TEXT, sheet.summary),
@@ -76,7 +78,10 @@ def _part(part: Part) -> Iterator[Block]:
 
 
 def _line(kind: Kind, line: Line, marker: str = "") -> Block:
-    labels = filter(None, [line.mark and line.mark.label, line.label])
+    # A notice keeps its own signal word: "Warning" must not stand before "DANGER".
+    labels = filter(
+        None, [line.mark.label if line.mark and kind is not Kind.NOTICE else "", line.label]
+    )
     return block(
         kind,
         *((Face.BOLD, label if label.endswith("?") else f"{label}:") for label in labels),
@@ -93,8 +98,8 @@ def _quotes(line: Line) -> Iterator[Block]:
             yield block(Kind.QUOTE, reference.quote, _number(reference))
 
 
-def _number(reference: Reference) -> str:
-    return f"[{reference.number}]"
+def _number(reference: Reference) -> tuple[Face, str]:
+    return Face.NUMBER, f"[{reference.number}]"
 
 
 def _printable(text: str) -> str:

@@ -25,8 +25,10 @@ def as_docx(sheets: Sequence[Sheet]) -> bytes:
     styles = _styles(document)
     for number, sheet in enumerate(sheets):
         _set_up(document.add_section() if number else document.sections[0], sheet.stamp)
-        last = document.add_paragraph()  # Appending searches the whole body each time.
-        for block in blocks_of(sheet):
+        *blocks, final = blocks_of(sheet)
+        last = document.add_paragraph(style=styles[final.kind])
+        _fill(last, final)
+        for block in blocks:  # Inserted, because appending searches the whole body each time.
             _fill(last.insert_paragraph_before(style=styles[block.kind]), block)
     file = io.BytesIO()
     document.save(file)
@@ -61,7 +63,7 @@ def _styles(document: Document) -> dict[Kind, ParagraphStyle]:
 
 def _set_up(section: Section, stamp: str) -> None:
     section.page_width, section.page_height = Mm(210), Mm(297)
-    section.left_margin = section.right_margin = Mm(20)
+    section.left_margin = section.right_margin = section.bottom_margin = Mm(20)
     section.header.is_linked_to_previous = False
     [header] = section.header.paragraphs
     header.alignment = WD_ALIGN_PARAGRAPH.CENTER

@@ -138,7 +138,7 @@ def _documents(form: DocumentFilters) -> Table:
 
 
 def _analyses(form: ListForm) -> Table:
-    rows = (
+    rows: Rows = (
         [
             each.created_at,
             each.get_kind_display(),

@@ -5,7 +5,7 @@ from analyses.sheet import Sheet
 from incidents.reports.markdown import escape
 
 PREFIXES = {Kind.TITLE: "# ", Kind.HEADING: "## ", Kind.NOTICE: "> ", Kind.QUOTE: "> "}
-FENCES = {Face.PLAIN: "", Face.BOLD: "**", Face.ITALIC: "*", Face.STRUCK: "~~"}
+FENCES = {Face.BOLD: "**", Face.ITALIC: "*", Face.STRUCK: "~~"}
 
 
 def as_markdown(sheets: Iterable[Sheet]) -> str:
@@ -14,5 +14,10 @@ def as_markdown(sheets: Iterable[Sheet]) -> str:
 
 def _paragraph(block: Block) -> str:
     marker = block.marker and f"{block.marker.replace(BULLET, '-')} "
-    text = " ".join(f"{FENCES[face]}{escape(text)}{FENCES[face]}" for face, text in block.spans)
+    text = " ".join(_span(face, text) for face, text in block.spans)
     return f"{PREFIXES.get(block.kind, marker)}{text}\n"
+
+
+def _span(face: Face, text: str) -> str:
+    fence = FENCES.get(face, "")
+    return text if face is Face.NUMBER else f"{fence}{escape(text)}{fence}"

@@ -53,7 +53,6 @@ STYLES = {
     Kind.SMALL: _style(fontSize=8.5, leading=12, textColor=MUTED),
 }
 MARKUP = {
-    Face.PLAIN: "{}",
     Face.BOLD: f'<font name="{BOLD}">{{}}</font>',
     Face.ITALIC: f'<font name="{ITALIC}">{{}}</font>',
     Face.STRUCK: "<strike>{}</strike>",
@@ -89,7 +88,7 @@ def _paragraphs(sheet: Sheet) -> list[Paragraph]:
 
 
 def _markup(each: Block) -> str:
-    return " ".join(MARKUP[face].format(_drawn(text)) for face, text in each.spans)
+    return " ".join(MARKUP.get(face, "{}").format(_drawn(text)) for face, text in each.spans)
 
 
 def _drawn(text: str) -> str:

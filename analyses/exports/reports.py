@@ -39,7 +39,7 @@ def report_sheet(run: Run) -> Sheet:
     filed = f"Filed by {incident.filed_by} on {when(incident.created_at)}"
     return Sheet(
         title=f"{incident.machine}: {incident}",
-        byline=f"Root-cause report. {standing_of(run)}. {filed}.",
+        byline=f"{'Verified root-cause' if verified else 'Root-cause'} report. {filed}.",
         stamp="" if verified else standing_of(run),
         cautions=tuple(_cautions(run, report)),
         summary="",

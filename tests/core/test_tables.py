@@ -22,8 +22,8 @@ def from_csv(*cells):
 def from_xlsx(*cells):
     with tables.as_xlsx(["A"], [cells]) as file:
         return (
-            CalamineWorkbook.from_filelike(file, load_merged_cells=False)
-            .get_sheet_by_index(0)
+            CalamineWorkbook.from_filelike(file)
+            .get_sheet_by_index(0, load_merged_cells=False)
             .to_python()[1]
         )
 

@@ -40,8 +40,8 @@ def table(data, form):
     if form == "csv":
         header, *rows = csv.reader(io.StringIO(data.decode("utf-8-sig"), newline=""))
     else:
-        sheet = CalamineWorkbook.from_filelike(
-            io.BytesIO(data), load_merged_cells=False
-        ).get_sheet_by_index(0)
+        sheet = CalamineWorkbook.from_filelike(io.BytesIO(data)).get_sheet_by_index(
+            0, load_merged_cells=False
+        )
         header, *rows = sheet.to_python()
     return [dict(zip(header, row, strict=True)) for row in rows]
