@@ -54,7 +54,7 @@ class Delivery(Job):
     quiet_until = models.DateTimeField(null=True)  # Until then its server is sent nothing at all.
 
     class Meta(Job.Meta):
-        verbose_name_plural = "delivery log"
+        verbose_name_plural = "deliveries"
         ordering = ["-created_at"]
         indexes = [*Job.Meta.indexes, models.Index("tenant", "created_at", name="delivery_recent")]
 

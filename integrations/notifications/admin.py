@@ -83,7 +83,7 @@ class DeliveryAdmin(TenantModelAdmin[Delivery]):
     list_display = ["subject", "recipient", "channel", "status", "outcome", "tries", "created_at"]
     list_filter = ["status", "channel", "topic"]
     search_fields = ["recipient", "notice__subject"]
-    fields = [*list_display, "topic", "text", "id"]
+    fields = ["subject", "text", "recipient", "channel", "status", "outcome", "tries", "id"]
     actions = ["send_again"]
     change_list_template = "admin/deliveries.html"
 
@@ -95,7 +95,8 @@ class DeliveryAdmin(TenantModelAdmin[Delivery]):
         return send_test(request, email.Email.name, email.recipient(request.user))
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return super().changelist_view(request, {"has_mail": mailing.is_set_up()})
+        context = {"title": "Delivery log", "has_mail": mailing.is_set_up()}
+        return super().changelist_view(request, context)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

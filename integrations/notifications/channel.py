@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from datetime import timedelta
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from incidents.models import Run
 from integrations.models import Delivery, Topic
@@ -42,9 +42,11 @@ class Channel(ABC):
         """Returns a receipt. Raises TryLater, or Explained if trying again cannot help."""
 
 
-def reach(url: str, body: str, headers: dict[str, str], key: str = "", **options: Any) -> Reply:
+def reach(
+    url: str, body: str, headers: dict[str, str], key: str = "", *, whole: bool = False
+) -> Reply:
     try:
-        return post(url, body, headers, key, **options)
+        return post(url, body, headers, key, whole=whole)
     except Unreachable as problem:
         raise TryLater(f"It {problem}", BREATHER) from None
 

@@ -27,7 +27,8 @@ class Email(Channel):
         return [recipient(member.user) for member in members]
 
     def send(self, delivery: Delivery, notice: Notice) -> str:
-        if not (member := _reachable(delivery.tenant_id).filter(user=delivery.address).first()):
+        members = _reachable(delivery.tenant_id).filter(user=int(delivery.address))
+        if not (member := members.first()):
             raise Explained("That person is no longer a member, or has no email address.")
         body = f"{notice.text}\n\nChoose what you get: {settings.PUBLIC_URL}{reverse('email')}"
         message_id = f"<{delivery.pk.hex}@{urlsplit(settings.PUBLIC_URL).hostname}>"

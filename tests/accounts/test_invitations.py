@@ -105,9 +105,10 @@ def test_an_emailed_link_goes_to_its_address_alone_whoever_has_it(member, mail_s
     assert User.objects.get(username="fitter@north").email == "new@plant.example"
 
 
-def test_an_invitation_that_cannot_be_mailed_is_not_kept(member, mail_server):
+@pytest.mark.parametrize("address", ["typo@plant.example", "typo@א1a.example"])
+def test_an_invitation_that_cannot_be_mailed_is_not_kept(member, mail_server, address):
     mail_server.refusals = ["550 No such user"]
-    assert "Nobody was invited" in invite(member(), email="typo@plant.example")
+    assert "Nobody was invited" in invite(member(), email=address)
     assert not Invitation.objects.exists()
     assert not AuditEntry.objects.filter(what__contains="invitation").exists()
 

@@ -34,7 +34,9 @@ def test_an_endless_reply_is_cut(server, whole):
     assert 0 < len(posting.post(server.url, "{}", {}, whole=whole).text) <= posting.REPLY_BYTES
 
 
-def test_headers_that_come_drop_by_drop_meet_the_deadline(settings):
+def test_headers_that_come_drop_by_drop_meet_the_deadline(settings, monkeypatch):
+    monkeypatch.setattr(posting, "TIMEOUT_SECONDS", 1)
+
     def drip(listener):
         with listener.accept()[0] as peer, suppress(OSError):
             peer.sendall(b"HTTP/1.1 200 OK\r\nSlow: ")
@@ -46,7 +48,7 @@ def test_headers_that_come_drop_by_drop_meet_the_deadline(settings):
         threading.Thread(target=drip, args=[listener], daemon=True).start()
         settings.ALLOWED_OUTSIDE_HOSTS = [host := f"127.0.0.1:{listener.getsockname()[1]}"]
         with pytest.raises(posting.Unreachable, match="TimeoutError"):
-            posting.post(f"http://{host}/", "{}", {}, seconds=0.5)
+            posting.post(f"http://{host}/", "{}", {})
 
 
 def test_retry_after_may_be_a_date(server):

@@ -16,7 +16,7 @@ from traceflow.accounts.erasing import erase
 from traceflow.accounts.models import ApiToken, Invitation, Membership, Tenant, User
 from traceflow.accounts.roles import Role
 from traceflow.core.errors import Explained
-from traceflow.core.tenancy import current_tenant_id
+from traceflow.core.tenancy import active_tenant, current_tenant_id
 
 
 class OperatorAdmin(TenantModelAdmin[Row]):
@@ -91,6 +91,9 @@ class AccessAdmin(TenantModelAdmin[Row]):
         own = list(super().get_fields(request, obj))
         return ["tenant", *own] if request.user.is_superuser else own
 
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        return {"tenant": active_tenant.get(), **super().get_changeform_initial_data(request)}
+
     def save_form(self, request: HttpRequest, form: Any, change: bool) -> Row:
         if not request.user.is_superuser:
             form.instance.tenant_id = current_tenant_id()
@@ -119,12 +122,11 @@ class InvitationAdmin(AccessAdmin[Invitation]):
     def has_change_permission(self, request: HttpRequest, obj: Invitation | None = None) -> bool:
         return False
 
-    def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> Any:
-        if not mailing.is_set_up():
-            context["subtitle"] = f"{mailing.NO_SERVER} You will get a link to hand over."
-        return super().render_change_form(request, context, **kwargs)
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> Any:
+        notice = {"subtitle": f"{mailing.NO_SERVER} You will get a link to hand over."}
+        return super().add_view(request, form_url, None if mailing.is_set_up() else notice)
 
-    def get_fields(self, request: HttpRequest, obj: Invitation | None = None) -> list[str]:
+    def get_fields(self, request: HttpRequest, obj: Invitation | None = None) -> Any:
         fields = super().get_fields(request, obj)
         return [name for name in fields if name != "email" or mailing.is_set_up()]
 

@@ -35,6 +35,8 @@ def send(address: str, subject: str, body: str, headers: dict[str, str] | None =
     headers = {"Auto-Submitted": "auto-generated", **(headers or {})}
     try:
         EmailMessage(subject, body, to=[address], headers=headers).send()
+    except UnicodeError:
+        raise Explained("That address cannot be written in an email.") from None
     except OSError as error:
         logger.warning("An email was not sent: %r", error)
         if isinstance(error, SMTPRecipientsRefused):

@@ -67,7 +67,7 @@ class TenantGrant(UserObjectPermissionBase):
 
 
 class Reports(models.TextChoices):
-    OWN = "own", "Those on faults that I file or run again"
+    OWN = "own", "On my own faults"
     ALL = "all", "Every report"
     NONE = "none", "None"
 

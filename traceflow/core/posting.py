@@ -44,31 +44,19 @@ class Reply:
 
 
 def post(
-    url: str,
-    body: str,
-    headers: dict[str, str],
-    key: str = "",
-    *,
-    whole: bool = False,
-    seconds: float | None = None,
+    url: str, body: str, headers: dict[str, str], key: str = "", *, whole: bool = False
 ) -> Reply:
     """Sends JSON. Only the start of the reply is read, unless the caller needs the `whole`."""
     headers = headers | {"Content-Type": "application/json"}
-    return async_to_sync(_call)("POST", url, body, headers, key, whole, seconds or TIMEOUT_SECONDS)
+    return async_to_sync(_call)("POST", url, body, headers, key, whole)
 
 
 def get(url: str, key: str = "") -> Reply:
-    return async_to_sync(_call)("GET", url, None, {}, key, True, TIMEOUT_SECONDS)
+    return async_to_sync(_call)("GET", url, None, {}, key, whole=True)
 
 
 async def _call(
-    method: str,
-    url: str,
-    body: str | None,
-    headers: dict[str, str],
-    key: str,
-    whole: bool,
-    seconds: float,
+    method: str, url: str, body: str | None, headers: dict[str, str], key: str, whole: bool
 ) -> Reply:
     """`key` goes as a bearer token, and is struck from the reply.
 
@@ -85,7 +73,7 @@ async def _call(
     response, content = None, bytearray()
     try:
         async with (
-            asyncio.timeout(seconds),
+            asyncio.timeout(TIMEOUT_SECONDS),
             httpx.AsyncClient(timeout=None) as client,
             client.stream(method, url, content=body, headers=headers) as response,
         ):

@@ -37,6 +37,6 @@ DATA_UPLOAD_MAX_NUMBER_FILES = env.int("MAX_UPLOAD_FILES", 500)  # Each may hold
 JOB_TIMEOUT_SECONDS = {
     "diagnosis": env.int("DIAGNOSIS_TIMEOUT_SECONDS", 900),
     "analysis": env.int("ANALYSIS_TIMEOUT_SECONDS", 900),
-    "delivery": 120,
+    "delivery": 60,
     "ingestion": env.int("INGESTION_TIMEOUT_SECONDS", 6 * 3600),  # OCR takes seconds a page.
 }
