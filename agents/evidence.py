@@ -1,6 +1,6 @@
 """Snapshots of what the tools found. A report still reads whole after its sources change."""
 
-from datetime import date
+from datetime import date, datetime
 from enum import StrEnum
 from hashlib import sha256
 from uuid import UUID, uuid4
@@ -8,6 +8,7 @@ from uuid import UUID, uuid4
 from pydantic import Field
 
 from agents.values import Value
+from knowledge.readers.signals.values import SignalKind
 from knowledge.trust import Trust
 
 
@@ -15,6 +16,7 @@ class Source(StrEnum):
     MANUAL = "manual"
     HISTORY = "history"
     DATABASE = "database"
+    SIGNAL = "signal"  # From a log, a series, a record of changes, a diff or code.
 
 
 class Record(Value):
@@ -26,6 +28,29 @@ class Record(Value):
     fix: str = ""
     cause: str = ""
     confirmed_by: str = ""
+
+
+class Observed(Value):
+    """What a signal is and when it was: see `knowledge.readers.signals.values`."""
+
+    kind: SignalKind
+    name: str
+    at: datetime | None = None
+    until: datetime | None = None
+    slack: float = 0
+    is_onset: bool = False
+    is_trouble: bool = False
+    count: int = 1
+    before: tuple[float, ...] = ()
+    after: tuple[float, ...] = ()
+    refs: tuple[str, ...] = ()
+
+    def lead_over(self, other: "Observed") -> float:
+        """Seconds by which it came first; 0 if a time is missing or the samples cannot tell."""
+        if not (self.at and other.at):
+            return 0
+        lead = (other.at - self.at).total_seconds()
+        return 0 if -self.slack < lead < 0 else lead
 
 
 class Evidence(Value):
@@ -44,6 +69,7 @@ class Evidence(Value):
     notices: tuple[str, ...] = ()  # Safety notices that govern its steps.
 
     records: tuple[Record, ...] = ()  # For history: what `text` lists.
+    signal: Observed | None = None
 
     @property
     def place(self) -> str:

@@ -23,6 +23,7 @@ class ClaimKind(StrEnum):
     COUNT = "count"  # How often it happened before.
     PAST_FIX = "past_fix"  # What the history says was done about it.
     CAUSE = "cause"
+    ONSET = "onset"  # When a log or a series departed from what went before.
     DOCUMENTATION = "documentation"  # What else the manual says of it, such as its limit.
     NOTICE = "notice"
     STEP = "step"

@@ -9,8 +9,10 @@ from django.dispatch import receiver
 from django.http import HttpRequest
 from django.utils import timezone
 
+from incidents import attaching
 from incidents.models import Incident
-from knowledge.models import HistoryEntry
+from knowledge.library.ingestion import document_ready
+from knowledge.models import Document, HistoryEntry
 from traceflow.accounts.models import Tenant
 from traceflow.core.tenancy import tenant_scope
 
@@ -30,3 +32,8 @@ def follow_time_zone(instance: Tenant, created: bool, raw: bool, **kwargs: Any) 
         incident = Incident.objects.filter(pk=OuterRef("fault_id"))
         day = Subquery(incident.values(filed_on=TruncDate("created_at")))
         HistoryEntry.objects.filter(fault_id__isnull=False).exclude(day=day).update(day=day)
+
+
+@receiver(document_ready)
+def diagnose_with_attachment(document: Document, **kwargs: Any) -> None:
+    attaching.diagnose_waiting_faults(document)

@@ -53,7 +53,7 @@ def join(actor: Actor, incident: Incident, occurrence: Occurrence, category: str
     _add_detail(incident, occurrence.description)
     if category or not incident.category_id:
         incident.category = category_to_search(incident.machine, category)
-    _keep_report_current(actor, incident)
+    keep_report_current(actor, incident)
     incident.save()
     spend(Limited.REPEATS)
 
@@ -74,7 +74,7 @@ def _plain(text: str) -> list[str]:
     return text.casefold().split()
 
 
-def _keep_report_current(actor: Actor, incident: Incident) -> None:
+def keep_report_current(actor: Actor, incident: Incident) -> None:
     run = Run.objects.select_for_update(no_key=True).get(pk=incident.latest_run_id)
     has_news = run.fault != incident.as_fault()
     if _is_untouched(run):  # Its worker cannot claim it until this transaction ends.

@@ -17,10 +17,12 @@ urlpatterns = [
     path("faults/<uuid:incident_id>/review/", incident.review, name="review"),
     path("faults/<uuid:incident_id>/resolution/", incident.resolve, name="resolve"),
     path("faults/<uuid:incident_id>/comments/", notes.comment, name="comment"),
+    path("faults/<uuid:incident_id>/attachments/", notes.attach, name="attach"),
     path("faults/<uuid:incident_id>/actions/", notes.action, name="action"),
     path(
         "faults/<uuid:incident_id>/actions/<uuid:action_id>/", notes.action_done, name="action_done"
     ),
+    path("attachments/<int:attachment_id>/", notes.attachment, name="attachment"),
     path("photos/<uuid:comment_id>/", notes.photo, name="photo"),
     path("approvals/<uuid:approval_id>/", reviews.decide_approval, name="approval"),
     path("machines/labels/", labels.sheet, name="labels"),

@@ -9,6 +9,8 @@ from agents.evidence import Evidence, Source
 from agents.findings import Finding
 from agents.llm.exhibits import identity, on_this_code
 from agents.local.causes import rank_causes
+from agents.local.onset import with_signals
+from agents.report import Report
 
 
 class Chances:
@@ -22,6 +24,10 @@ class Chances:
             for finding in (cause.finding, *cause.also)
             for evidence in finding.all_evidence()
         }
+        by_id = {evidence.id: evidence for evidence in case.evidence}
+        for each in reversed(with_signals(case, Report()).hypotheses):
+            chain = (by_id[citation.evidence_id] for citation in each.supporting)
+            self._candidates |= dict.fromkeys(map(identity, chain), each.confidence)
         self._leads = {identity(each.evidence): each.confidence for each in manuals.found}
         self._findings = {
             identity(each.evidence): each

@@ -11,6 +11,7 @@ from agents.llm.routing import route
 from agents.llm.second_opinion import second_opinion
 from agents.llm.writing import Writer
 from agents.local import LocalEngine
+from agents.local.onset import trace_back
 from agents.models import Task
 from agents.report import Report
 from agents.verdict import Failure
@@ -25,7 +26,8 @@ class ModelEngine:
 
     def investigate(self) -> None:
         self.case.begin_round()
-        self.exhibits.add([look_up() for look_up in self.local.lookups()])
+        found = [look_up() for look_up in self.local.lookups()]
+        self.exhibits.add([*found, *trace_back(self.case)])
         if not self.case.fault.instructs_an_ai:
             self.search_further()
 

@@ -7,6 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from agents import tools
 from agents.events import EventType
+from agents.fault import Fault
 from agents.llm.context import Conversation
 from agents.llm.exhibits import Exhibit, Exhibits, describe
 from agents.llm.gateway import Gateway
@@ -28,7 +29,7 @@ class Investigator:
         self.gateway = gateway
         self.case = gateway.case
         self.exhibits = exhibits
-        self.conversation = Conversation(prompt("investigator"), offered_tools())
+        self.conversation = Conversation(prompt("investigator"), offered_tools(self.case.fault))
         self.asked_before: set[str] = set()
 
     def investigate(self) -> None:
@@ -76,8 +77,8 @@ class Investigator:
         return "New evidence:" if any(each.label for each in new) else "Nothing new.", new
 
 
-def offered_tools() -> list[Json]:
-    return [_function(tool) for tool in tools.offered()]
+def offered_tools(fault: Fault | None = None) -> list[Json]:
+    return [_function(tool) for tool in tools.offered(fault)]
 
 
 def _function(tool: Tool) -> Json:

@@ -5,6 +5,7 @@ from agents import tools
 from agents.case import Case
 from agents.findings import Findings
 from agents.local.causes import clean
+from agents.local.onset import trace_back, with_signals
 from agents.local.writing import write_report
 from agents.report import Report
 from agents.verdict import Failure
@@ -28,9 +29,10 @@ class LocalEngine:
         for look_up in self.lookups():
             self.case.begin_round()
             look_up()
+        trace_back(self.case)
 
     def diagnose(self) -> Report:
-        return write_report(self.case)
+        return with_signals(self.case, write_report(self.case))
 
     def objections(self, report: Report) -> list[Failure]:
         return []

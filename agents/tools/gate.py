@@ -7,9 +7,10 @@ from pydantic import JsonValue, ValidationError
 
 from agents.case import Case
 from agents.events import EventType
+from agents.fault import Fault
 from agents.findings import Findings
 from agents.models import Executor
-from agents.tools import durable, history, manuals, sql, work_orders
+from agents.tools import durable, history, manuals, signals, sql, work_orders
 from agents.tools.timeout import time_limit
 from agents.tools.tool import Access, Denied, Tool, WriteTool
 from agents.values import Value
@@ -20,6 +21,7 @@ TOOLS = {
         history.MACHINE_HISTORY,
         manuals.SEARCH_MANUALS,
         history.SIMILAR_INCIDENTS,
+        *signals.TOOLS,
         sql.QUERY_POSTGRES,
         work_orders.CREATE_WORK_ORDER,
     )
@@ -28,8 +30,11 @@ TOOLS = {
 Approver = Callable[[str, dict[str, JsonValue]], None]
 
 
-def offered() -> list[Tool]:
-    return [tool for tool in TOOLS.values() if tool.access is Access.READ_ONLY and tool.offered()]
+def offered(fault: Fault | None = None) -> list[Tool]:
+    """Those with anything to read, in this tenant or for this fault."""
+    idle = signals.TOOLS if fault and not signals.are_in_scope(fault) else ()
+    reading = (it for it in TOOLS.values() if it.access is Access.READ_ONLY and it not in idle)
+    return [tool for tool in reading if tool.offered()]
 
 
 def call(case: Case, name: str, /, **arguments: JsonValue) -> Findings:

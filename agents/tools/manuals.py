@@ -42,7 +42,8 @@ def search_manuals(
     fault: Fault, lookup: Lookup, among: QuerySet[Document] | None = None
 ) -> Findings:
     machine = machine_of(fault)
-    scope = Document.objects.applying_to(machine.category, machine)
+    # A log tells what happened and never why, so it is no manual.
+    scope = Document.objects.applying_to(machine.category, machine).filter(signals=None)
     if among is not None:
         scope = scope.filter(pk__in=among)
     query = search.Query(lookup.query, lookup.error_code, scope, fault.ruled_out)

@@ -99,7 +99,9 @@ class _Verification:
             if scope.wrong_machine(fault, evidence):
                 kinds = ", ".join(evidence.categories)
                 yield Layer.FACTS, f"The evidence is about {kinds}, not {fault.category}."
-            is_exempt = claim.kind is ClaimKind.NOTICE or evidence.signal  # One alarm sets off another.
+            is_exempt = (
+                claim.kind is ClaimKind.NOTICE or evidence.signal
+            )  # One alarm sets off another.
             if not is_exempt and (others := scope.other_codes(fault, evidence, quote)):
                 yield Layer.FACTS, f"The evidence is about {others[0]}, not {fault.error_code}."
 

@@ -35,7 +35,7 @@ def import_file(actor: Actor, path: Path, name: str = "") -> EvalSet:
     name = " ".join(tidy(name or path.resolve().stem).split())
     if not 0 < len(name) <= MAX_NAME_CHARS:
         raise ValidationError(f"Give the set a name of 1 to {MAX_NAME_CHARS} characters.")
-    return _store(actor, name, cases, corpus)
+    return store_set(actor, name, cases, corpus)
 
 
 def case_from_incident(actor: Actor, incident: Incident) -> EvalCase:
@@ -55,7 +55,7 @@ def case_from_incident(actor: Actor, incident: Incident) -> EvalCase:
         "cause": incident.cause,
     }
     added_by_an_admin = earlier.values_list("spec_json", flat=True).first() or {}
-    _store(actor, OWN_FAULTS, [CaseSpec.model_validate(added_by_an_admin | fields)], [])
+    store_set(actor, OWN_FAULTS, [CaseSpec.model_validate(added_by_an_admin | fields)], [])
     return earlier.get()
 
 
@@ -69,7 +69,7 @@ def _read_archive(path: Path) -> tuple[list[CaseSpec], list[Entry]]:
 
 
 @transaction.atomic
-def _store(actor: Actor, name: str, cases: Sequence[CaseSpec], corpus: Sequence[Entry]) -> EvalSet:
+def store_set(actor: Actor, name: str, cases: Sequence[CaseSpec], corpus: Sequence[Entry]) -> EvalSet:
     eval_set, _ = EvalSet.objects.get_or_create(name=name, defaults={"has_corpus": bool(corpus)})
     if eval_set.has_corpus != bool(corpus):
         raise ValidationError(f"{name!r} is a set of another kind. Choose another name.")

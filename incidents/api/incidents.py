@@ -4,11 +4,11 @@ from uuid import UUID
 from django.conf import settings
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from ninja import Header, Query, Router, Status
+from ninja import File, Header, Query, Router, Status, UploadedFile
 from ninja.pagination import paginate
 from pydantic import BaseModel, Field
 
-from incidents import filing, listing, resolving, reviewing, runs
+from incidents import attaching, filing, listing, resolving, reviewing, runs
 from incidents.api.schemas import IncidentOut, OccurrenceOut, Ticket
 from incidents.forms import (
     FaultForm,
@@ -20,6 +20,8 @@ from incidents.forms import (
 )
 from incidents.models import Decision, Incident, Occurrence, Severity
 from incidents.preview import Preview, preview
+from knowledge.library.schemas import Accepted
+from knowledge.models import Document
 from traceflow.accounts.access import TokenAuth
 from traceflow.accounts.actors import ActorRequest
 from traceflow.accounts.roles import Role
@@ -132,6 +134,16 @@ def resolve(request: ActorRequest, incident_id: UUID, resolution: ResolutionIn) 
     incident = get_object_or_404(Incident, pk=incident_id)
     resolving.resolve(request.actor, incident, ResolutionForm(resolution.model_dump()))
     return get_incident(request, incident_id)
+
+
+@router.post(
+    "/{uuid:incident_id}/attachments", response={202: Accepted}, auth=TokenAuth(Role.ENGINEER)
+)
+def attach(request: ActorRequest, incident_id: UUID, file: File[UploadedFile]) -> Status[Document]:
+    """Gives the new document. By the time that is `ready`, the incident has a new run."""
+    incident = get_object_or_404(Incident, pk=incident_id)
+    form = attaching.AttachmentForm({}, request.FILES)
+    return Status(202, attaching.attach(request.actor, incident, form))
 
 
 @router.post("/{uuid:incident_id}/runs", response={202: Ticket}, auth=TokenAuth(Role.ENGINEER))

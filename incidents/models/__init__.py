@@ -1,4 +1,5 @@
 from incidents.models.approvals import Approval
+from incidents.models.attachments import Attachment
 from incidents.models.cases import CaseIncident
 from incidents.models.incidents import Incident, Severity
 from incidents.models.notes import Action, Comment
@@ -9,6 +10,7 @@ from incidents.models.runs import Run, RunEvent, RunStep
 __all__ = [
     "Action",
     "Approval",
+    "Attachment",
     "CaseIncident",
     "Comment",
     "Decision",

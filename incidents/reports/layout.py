@@ -89,6 +89,8 @@ class Layout:
             yield self._line(Style.NOTICE, citation.quote, "Another source disagrees", citation)
         for rival in rivals:
             yield self._cause(Style.RIVAL, "Also possible", rival)
+            for citation in rival.contradicting:
+                yield self._line(Style.NOTICE, citation.quote, "Against that", citation)
 
     def _cause(self, style: Style, label: str, hypothesis: Hypothesis) -> Line:
         evidence = self._first_evidence(hypothesis.supporting)
@@ -163,6 +165,7 @@ class Layout:
         if fault.description:
             yield Line(Style.ITEM, fault.description, "Reported")
         yield from (self._claim(Style.ITEM, c, "History") for c in self._claims(ClaimKind.COUNT))
+        yield from (self._claim(Style.ITEM, c, "Recorded") for c in self._claims(ClaimKind.ONSET))
         yield from (Line(Style.REMARK, remark) for remark in self.report.remarks)
 
     def _objections(self) -> Iterator[Objection]:

@@ -21,6 +21,7 @@ CLAIM_LABELS = {
     ClaimKind.DOCUMENTATION: "Documentation",
     ClaimKind.PAST_FIX: "Earlier fixes",
     ClaimKind.COUNT: "Recurrence",
+    ClaimKind.ONSET: "Onsets",
 }
 
 

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from agents.engines import available_engines
 from incidents import resolving, reviewing, runs
+from incidents.attaching import AttachmentForm
 from incidents.forms import RerunForm, ResolutionForm, ReviewForm
 from incidents.models import Decision, Incident, Run
 from incidents.notes import ActionForm, CommentForm
@@ -122,6 +123,8 @@ def page(
         "engines": available_engines,
         "rerun_form": RerunForm(auto_id="rerun_%s"),
         "comment_form": CommentForm(auto_id="comment_%s"),
+        "attachments": incident.attachments.select_related("document"),
+        "attachment_form": AttachmentForm(auto_id="attachment_%s"),
         "action_form": ActionForm(auto_id="action_%s", initial={"owner": request.actor.name}),
         "review_form": ReviewForm(),
         "resolution_form": ResolutionForm(initial=_suggested_resolution(incident, layout)),

@@ -3,9 +3,10 @@ from uuid import UUID
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
-from incidents import notes
-from incidents.models import Comment
+from incidents import attaching, notes
+from incidents.models import Attachment, Comment
 from incidents.views.incident import act
 from traceflow.accounts.access import requires
 from traceflow.accounts.actors import ActorRequest
@@ -26,6 +27,27 @@ def comment(request: ActorRequest, incident_id: UUID) -> HttpResponse:
         FOLLOW_UP,
         comment_form=form,
     )
+
+
+@require_POST
+@requires(Role.ENGINEER)
+def attach(request: ActorRequest, incident_id: UUID) -> HttpResponse:
+    form = attaching.AttachmentForm(request.POST, request.FILES, auto_id="attachment_%s")
+    return act(
+        request,
+        incident_id,
+        lambda i: attaching.attach(request.actor, i, form),
+        FOLLOW_UP,
+        attachment_form=form,
+    )
+
+
+@require_GET
+@requires(Role.VIEWER)
+def attachment(request: ActorRequest, attachment_id: int) -> HttpResponse:
+    """Asked by the fault's page until the file has been read."""
+    document = get_object_or_404(Attachment, pk=attachment_id).document
+    return HttpResponseClientRefresh() if document.finished_at else HttpResponse(status=204)
 
 
 @require_GET

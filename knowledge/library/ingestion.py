@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
+from django.dispatch import Signal
 
-from knowledge.library import originals, revisions, scope
+from knowledge.library import originals, revisions, scope, signals
 from knowledge.library.viewer import layout_of
 from knowledge.models import Document, Progress
 from knowledge.models.documents import DocumentPage
@@ -14,6 +15,8 @@ from knowledge.readers.blocks import Page, Reading, Unreadable
 from knowledge.search import indexing
 
 REPORT_SECONDS = 1
+
+document_ready = Signal()  # Sent in the transaction that makes it searchable.
 
 
 def ingest(document: Document) -> None:
@@ -37,7 +40,11 @@ def _read_and_index(document: Document) -> None:
         categories = [] if document.case_file_id else _declared_categories(reading)
         document.page_count = reading.page_count
         pages = _PageStore(document)
-        indexing.index_document(document, pages.keeping(reading.pages), pages.report)
+        to_index = pages.keeping(reading.pages)
+        if reading.signals:
+            signals.store(document, reading.signals)
+            to_index = (signals.as_page(reading.signals) for _ in to_index)  # It has one page.
+        indexing.index_document(document, to_index, pages.report)
     with transaction.atomic():
         revisions.lock_revisions()
         pages.flush()
@@ -50,6 +57,7 @@ def _read_and_index(document: Document) -> None:
             pages_done=reading.page_count,
         )
         revisions.take_over(document)
+        document_ready.send(Document, document=document)
 
 
 def _declared_categories(reading: Reading) -> list[str]:

@@ -4,6 +4,7 @@ import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import cast
@@ -42,7 +43,7 @@ def read(document: Document) -> Iterator[Reading]:
         parts = isolated(allowance, parsing.reading_then_pages, path, document.name)
         try:
             reading = cast(Reading, next(parts))
-            yield Reading(cast(Iterator[Page], parts), reading.page_count, reading.metadata)
+            yield replace(reading, pages=cast(Iterator[Page], parts))
         finally:
             parts.close()
 

@@ -70,7 +70,7 @@ def check_file(name: str, size: int) -> None:
             f"At {size / 2**20:,.0f} MB it is over the limit of {settings.MAX_UPLOAD_MB} MB "
             "(MAX_UPLOAD_MB)."
         )
-    if not name.lower().endswith(tuple(readers.SUFFIXES)):
+    if readers.suffix_of(name) not in readers.SUFFIXES:
         formats = ", ".join(sorted(readers.SUFFIXES))
         raise ValidationError(f"This type of file cannot be read. Save it as one of: {formats}.")
 

@@ -9,6 +9,7 @@ from knowledge.models.history import (
 )
 from knowledge.models.index import IndexedDocument, Passage, Posting, Synonyms, Window
 from knowledge.models.machines import Category, FormerName, Machine
+from knowledge.models.signals import Signal
 
 __all__ = [
     "CaseDocument",
@@ -26,6 +27,7 @@ __all__ = [
     "Passage",
     "Posting",
     "Progress",
+    "Signal",
     "Synonyms",
     "Window",
     "WordingVector",

@@ -28,6 +28,9 @@ class DocumentKind(models.TextChoices):
     ADVISORY = "advisory"
     REPORT = "report"
     LOG = "log"
+    SERIES = "series"
+    CHANGES = "changes"
+    CODE = "code"
     OTHER = "other"
 
 

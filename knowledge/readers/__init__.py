@@ -1,5 +1,6 @@
 """Turns an uploaded file into pages of blocks. Readers touch no file but that one."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
@@ -8,12 +9,20 @@ from pathlib import Path, PurePath
 from knowledge.readers.blocks import Page, Reading, Unreadable
 
 # Each module has `read(path) -> Reading`, and is imported when a file first needs it.
+# That of source code takes the name too, which tells the language.
 READERS = {
     "markdown": (".md", ".markdown"),
     "restructuredtext": (".rst",),
     "asciidoc": (".adoc", ".asciidoc"),
     "plain": (".txt", ".text"),
-    "logs": (".log",),
+    "logs": (".log", ".out", ".err", ".trace", ".stacktrace", ".syslog"),
+    "diffs": (".diff", ".patch"),
+    "json_data": (".json", ".jsonl", ".ndjson"),
+    "source": (
+        *(".py", ".js", ".jsx", ".ts", ".tsx", ".java", ".kt", ".scala", ".go", ".rs", ".rb"),
+        *(".php", ".cs", ".c", ".h", ".cpp", ".sh", ".ps1", ".sql", ".lua", ".tf"),
+        *(".toml", ".ini", ".cfg", ".conf", ".env", ".properties"),
+    ),
     "delimited": (".csv", ".tsv"),
     "records": (".yaml", ".yml"),
     "html": (".html", ".htm", ".xhtml"),
@@ -24,6 +33,12 @@ READERS = {
 }
 _MODULES = {suffix: module for module, suffixes in READERS.items() for suffix in suffixes}
 SUFFIXES = frozenset(_MODULES)
+_ROTATED_LOG = re.compile(r"(?:^syslog|^messages|\.log)(?:[.-][\d-]+)?$")
+
+
+def suffix_of(name: str) -> str:
+    name = PurePath(name).name.lower()
+    return ".log" if _ROTATED_LOG.search(name) else PurePath(name).suffix
 
 
 def read(path: Path, name: str) -> Reading:
@@ -31,14 +46,14 @@ def read(path: Path, name: str) -> Reading:
 
     Raises `Unreadable`, here or while the pages are iterated.
     """
-    suffix = PurePath(name).suffix.lower()
+    suffix = suffix_of(name)
     if suffix not in SUFFIXES:
         raise Unreadable(
             f"{f'Files of type {suffix}' if suffix else 'Files without an extension'} cannot be "
             f"read. Save it as one of: {', '.join(sorted(SUFFIXES))}."
         )
     reader = import_module(f"{__name__}.{_MODULES[suffix]}")
-    reading: Reading = reader.read(path)
+    reading: Reading = reader.read(path, name) if suffix in READERS["source"] else reader.read(path)
     return replace(reading, pages=_with_text(reading))
 
 

@@ -1,8 +1,10 @@
 """What every reader produces: pages of blocks, with the file's markup gone."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+
+from knowledge.readers.signals.values import Signal
 
 
 class Unreadable(Exception):
@@ -44,3 +46,4 @@ class Reading:
     pages: Iterable[Page]  # May be lazy, so that a long manual is never in memory whole.
     page_count: int = 1
     metadata: Mapping[str, str] = field(default_factory=dict)  # Front matter, keys in lower case.
+    signals: Sequence[Signal] = ()  # Of a log, a series, a diff or code, which it is cut by.

@@ -5,9 +5,10 @@ from pathlib import Path
 from knowledge.readers.blocks import Reading
 from knowledge.readers.grids import cell_text, delimited_rows
 from knowledge.readers.pages import single_page
+from knowledge.readers.signals import nested, timed
 from knowledge.readers.tables import table_blocks
 
 
 def read(path: Path) -> Reading:
-    rows = delimited_rows(path)
-    return single_page(table_blocks([cell_text(cell) for cell in row.cells] for row in rows))
+    rows = [[cell_text(cell) for cell in row.cells] for row in delimited_rows(path)]
+    return timed.read_records(nested.of_rows(rows)) or single_page(table_blocks(rows))

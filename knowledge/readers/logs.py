@@ -1,35 +1,69 @@
-"""Logs: a block for each entry, with the lines that continue it."""
+"""Logs and stack traces: a block for each entry, with the lines that continue it."""
 
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from knowledge.readers.blocks import Block, Kind, Reading
+from knowledge.readers.blocks import Block, Kind, Page, Reading
 from knowledge.readers.characters import read_text
-from knowledge.readers.pages import single_page
+from knowledge.readers.signals import bursts, nested, stamps, timed
+from traceflow.core.redaction import redact_shapes
 
-MOST_LINES = 40  # Of one entry: a whole traceback, but not a whole dump.
+MOST_LINES = 200  # Of one entry: a whole stack trace, but not a whole dump.
 
-_TIMESTAMP = re.compile(r".{0,30}?(?<![\d:])\d\d?:\d\d:\d\d")
+_TRACE = re.compile(
+    r"^(?:Traceback \(most recent call last\)|goroutine \d+ \[|\s+at \S.{0,300}(?::\d+\)?|\))$)",
+    re.M,
+)
+_ENDS_A_TRACE = re.compile(r"Caused by: |goroutine \d|[\w./*()]+\(.*\)$")
 
 
 def read(path: Path) -> Reading:
-    return single_page(log_blocks(read_text(path).split("\n")))
+    return read_log(read_text(path))
 
 
-def is_timestamped(lines: Sequence[str]) -> bool:
+def read_log(text: str) -> Reading:
+    if reading := text.lstrip().startswith("{") and timed.read_records(nested.of_json(text)):
+        return reading
+    entries = list(_entries(redact_shapes(text).split("\n")))
+    page = Page(1, tuple(Block(Kind.LOG, entry.text) for entry in entries))
+    return Reading([page], signals=bursts.signals_of(entries))
+
+
+def is_log(text: str) -> bool:
+    lines = text[:100_000].split("\n")
+    return _is_timestamped(lines) or bool(_TRACE.search("\n".join(lines[:4])))
+
+
+def _is_timestamped(lines: Sequence[str]) -> bool:
+    """Most lines start with a time, leaving aside those of stack traces."""
     sample = [line for line in lines[:500] if line[:1].strip()]
-    return sum(bool(_TIMESTAMP.match(line)) for line in sample) * 2 > len(sample)
+    traces = len(_TRACE.findall("\n".join(lines[:500])))
+    stamped = sum(map(bool, map(_stamp, sample)))
+    return stamped > 0 and (stamped + traces) * 2 > len(sample)
 
 
-def log_blocks(lines: Sequence[str]) -> Iterator[Block]:
-    timestamped = is_timestamped(lines)
+def _stamp(line: str) -> stamps.Stamp | None:
+    stamp = None if line[0].isspace() else stamps.find(line)
+    return stamp if stamp and (stamp.day or stamp.start <= 12) else None
+
+
+def _entries(lines: Sequence[str]) -> Iterator[bursts.Entry]:
+    timestamped = _is_timestamped(lines)
     entry: list[str] = []
+    stamp = None
     for line in filter(None, map(str.rstrip, lines)):
-        starts = _TIMESTAMP.match(line) if timestamped else not line[0].isspace()
-        if entry and (starts or len(entry) == MOST_LINES):
-            yield Block(Kind.LOG, "\n".join(entry))
-            entry = []
+        its_own = _stamp(line) if timestamped else None
+        if not entry or its_own or len(entry) == MOST_LINES or not (stamp or _goes_on(entry, line)):
+            if entry:
+                yield bursts.Entry("\n".join(entry), stamp)
+            entry, stamp = [], its_own
         entry.append(line)
     if entry:
-        yield Block(Kind.LOG, "\n".join(entry))
+        yield bursts.Entry("\n".join(entry), stamp)
+
+
+def _goes_on(entry: list[str], line: str) -> bool:
+    """In a log without times. Python names its error below the frames, at the margin."""
+    ends_traceback = entry[0].startswith("Traceback") and entry[-1][0].isspace()
+    return line[0].isspace() or ends_traceback or bool(_ENDS_A_TRACE.match(line))

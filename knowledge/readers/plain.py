@@ -6,7 +6,8 @@ from pathlib import Path
 
 from knowledge.readers.blocks import Block, Kind, Reading
 from knowledge.readers.characters import read_text, tidy
-from knowledge.readers.logs import is_timestamped, log_blocks
+from knowledge.readers.diffs import is_diff, read_diff
+from knowledge.readers.logs import is_log, read_log
 from knowledge.readers.notices import SIGNAL_WORDS
 from knowledge.readers.pages import single_page
 from knowledge.readers.plain_tables import RULE, Table, find_tables
@@ -22,8 +23,12 @@ _LABEL = re.compile(rf"[A-Z][\w ]{{1,24}}:(?:\s|$)|(?:{'|'.join(SIGNAL_WORDS)})\
 
 
 def read(path: Path) -> Reading:
-    lines = [line.rstrip() for line in read_text(path).split("\n")]
-    return single_page(log_blocks(lines) if is_timestamped(lines) else _blocks(lines))
+    text = read_text(path)
+    if is_diff(text):
+        return read_diff(text)
+    if is_log(text):
+        return read_log(text)
+    return single_page(_blocks([line.rstrip() for line in text.split("\n")]))
 
 
 def _blocks(lines: Sequence[str]) -> Iterator[Block]:

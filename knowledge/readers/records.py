@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from knowledge.readers.blocks import Block, Kind, Reading
 from knowledge.readers.characters import read_text
 from knowledge.readers.pages import single_page
+from knowledge.readers.signals import nested, timed
 from knowledge.readers.tables import looks_like_code
 from knowledge.readers.yaml_tree import Node, parse, unwrap
+from traceflow.core.redaction import redact_shapes
 
 MOST_FIELDS = 20  # A mapping with more is a collection of records, not one record.
 LARGEST_NESTED_RECORD = 2_000  # Characters.
@@ -17,11 +20,23 @@ _RULE = re.compile(r"^[-=#*~_ ]+$|^#+", re.MULTILINE)
 
 
 def read(path: Path) -> Reading:
+    tree = parse(read_text(path))
+    return timed.read_records(nested.of_value(_plain(tree))) or untimed(tree)
+
+
+def untimed(tree: Node) -> Reading:
     blocks: list[Block] = []
-    for document in parse(read_text(path)).children:
+    for document in tree.children:
         blocks += _comments(document.above)
         blocks += _contents(document, level=0) if document.children else _record(document)
-    return single_page(blocks)
+    # A service's settings come as YAML too.
+    return single_page(replace(block, text=redact_shapes(block.text)) for block in blocks)
+
+
+def _plain(node: Node) -> object:
+    if node.is_mapping:
+        return {child.key: _plain(child) for child in node.children}
+    return [*map(_plain, node.children)] or node.value
 
 
 def _contents(parent: Node, level: int) -> Iterator[Block]:

@@ -35,6 +35,12 @@ MARKER = f"{WORDS} {SECRET}"
 PLANTED_UUID, PLANTED_NUMBER = UUID(int=0xA11CE), 987_654
 PARAMETER = re.compile(r"<(?:(\w+):)?\w+>")
 ASKED_OVER_MCP = {"machine_id": "GRAN-1", "error_code": "G-11", "query": WORDS, "wait_seconds": 0}
+SIGNALS = {
+    "line.log": f"10:00:00 ERROR {MARKER} queries=1\n10:00:01 Deployed {MARKER}",
+    "line.csv": f"time,{MARKER}\n10:00,1",
+    "line.diff": f"--- a\n+++ b\n@@\n+{MARKER}",
+    "line.py": f"# {MARKER}",
+}
 VALUES = {
     models.CharField: MARKER,
     models.TextField: MARKER,
@@ -95,6 +101,8 @@ def victim(other_tenant):
     with tenant_scope(other_tenant.pk):
         actor = Actor.for_operator(other_tenant, SECRET)
         upload(actor, f"# Manual\n\n## G-11 {WORDS}\n\nIt is caused by {MARKER}.", f"{SECRET}.md")
+        for name, text in SIGNALS.items():
+            upload(actor, text, name)
         history.add_work_orders([history.WorkOrder("GRAN-1", None, MARKER, "", "G-11", fix=MARKER)])
         diagnose(actor, description=MARKER)
         with transaction.atomic():  # The rows refer to one another.
@@ -161,7 +169,14 @@ def test_no_tool_finds_another_tenants_rows(victim, guards, tool):
         fault = Fault(machine="GRAN-1", error_code="G-11", day=date(2026, 1, 1))
         arguments = dict.fromkeys(tool.arguments.model_fields, WORDS)
         arguments |= {"error_code": "G-11"} if "error_code" in arguments else {}
-        return tools.call(Case(fault, MemoryJournal()), tool.name, **arguments).model_dump_json()
+        arguments |= {"sql": "SELECT 1"} if "sql" in arguments else {}
+        arguments |= {"path": "line.log", "part": 1} if "path" in arguments else {}
+        arguments.pop("around", None)
+        try:
+            findings = tools.call(Case(fault, MemoryJournal()), tool.name, **arguments)
+        except tools.Denied as refusal:  # It may list what there is to choose from.
+            return str(refusal)
+        return findings.model_dump_json()
 
     assert SECRET not in found()
     with tenant_scope(victim.pk):

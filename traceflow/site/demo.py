@@ -10,10 +10,12 @@ from django.core.files import File
 from django.utils import timezone
 from pydantic import BaseModel
 
+from evaluation import scenarios
 from evaluation.importing import import_file
 from evaluation.models import EvalSet
 from incidents.filing import file_fault
 from incidents.forms import FaultForm
+from incidents.models import Incident
 from knowledge import history
 from knowledge.library.uploads import add_document
 from knowledge.models import Category, Document, HistoryEntry, Machine
@@ -23,6 +25,7 @@ from traceflow.core.jobs import wait_for
 from traceflow.core.tenancy import tenant_scope
 
 FOLDER: Path = settings.FIXTURES / "demo"
+SCENARIOS_AGO = timedelta(hours=12)
 
 
 class Plant(BaseModel):
@@ -32,6 +35,7 @@ class Plant(BaseModel):
     documents: list[dict[str, str]]
     history: str | None
     cases: str | None = None
+    scenarios: str | None = None
     faults: list[dict[str, Any]]
 
 
@@ -53,6 +57,8 @@ def load() -> None:
                 actor = Actor.for_operator(tenant, "demo")
                 load_knowledge(actor, plant)
                 _file_faults(actor, plant)
+                if plant.scenarios:
+                    file_scenarios(actor, plant.scenarios)
 
 
 def load_knowledge(actor: Actor, plant: Plant) -> None:
@@ -68,6 +74,19 @@ def load_knowledge(actor: Actor, plant: Plant) -> None:
         import_file(actor, FOLDER / plant.cases, "Demo faults")
     for document in documents:
         wait_for(document)
+
+
+def file_scenarios(actor: Actor, name: str) -> list[Incident]:
+    """Software incidents, each with the files of its own service."""
+    chosen = scenarios.scenarios(name)
+    scenarios.upload(actor, chosen)
+    incidents = []
+    for each in chosen:
+        fault = each.model_dump(include={"machine_id", "error_code", "description"})
+        form = FaultForm(fault | {"system_category": each.family, "idempotency_key": each.id})
+        incidents.append(file_fault(actor, form, timezone.now() - SCENARIOS_AGO))
+        wait_for(incidents[-1].latest_run)
+    return incidents
 
 
 def _add_document(actor: Actor, path: str, trust_level: str, kind: str) -> Document:

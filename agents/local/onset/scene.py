@@ -1,0 +1,142 @@
+"""What the tools found, seen as one episode: the symptom, and what began around it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import log2
+
+from agents.case import Case
+from agents.evidence import Evidence, Observed
+from agents.report import Citation
+from agents.tools.likeness import FAILING, overlap, particular, topics
+from agents.tools.moments import seconds_after
+from knowledge.readers.signals.values import SignalKind
+from traceflow.core.text import name_key
+
+HOUR = 3_600
+LOOKBACK = 72 * HOUR  # A leak or a filling disk takes days to show.
+AFTERMATH = HOUR / 2
+SAME_SYMPTOM = 0.7  # Of the best tie to the fault.
+MEASURED = (SignalKind.LOG, SignalKind.METRIC)
+
+
+@dataclass(frozen=True, eq=False)
+class Clue:
+    evidence: Evidence
+    signal: Observed
+    words: frozenset[str]
+
+    @property
+    def citation(self) -> Citation:
+        line = self.evidence.text.partition("\n")[0]
+        quote = line if self.signal.kind is SignalKind.METRIC else self.signal.name
+        return Citation(evidence_id=self.evidence.id, quote=quote)
+
+    @property
+    def weight(self) -> float:
+        """How plainly it is out of the ordinary, from 0 to 1."""
+        signal = self.signal
+        if signal.after:
+            low, high = sorted(abs(max(it, key=abs)) for it in (signal.before, signal.after))
+            swing = (max(*signal.before, *signal.after) - min(*signal.before, *signal.after)) / high
+            return min(1, 0.55 + swing) * (1 if signal.count > 1 or low < high / 3 else 0.7)
+        if signal.kind is not SignalKind.LOG or not (signal.is_onset or signal.is_trouble):
+            return 0
+        size = min(1, 0.7 + 0.15 * log2(signal.count))
+        return size * (1 if signal.is_trouble else 0.6) * (1 if signal.is_onset else 0.45)
+
+    def lead_over(self, other: "Clue") -> float:
+        return self.signal.lead_over(other.signal)
+
+
+class Scene:
+    def __init__(self, case: Case) -> None:
+        self.fault = case.fault
+        self.said = f"{case.fault.error_code} {case.fault.description}".strip()
+        self.own_name = topics(f"{case.fault.machine} {case.fault.category}")
+        self.complaint = self.words_of(self.said)
+        found = {(it.document_id, it.text): it for it in case.evidence if not it.injected}
+        self.clues = [
+            Clue(it, it.signal, self.words_of(it.signal.name if it.signal.after else it.text))
+            for it in found.values()
+            if it.signal
+        ]
+
+    def words_of(self, text: str) -> frozenset[str]:
+        """Less the machine's own name, which all its records share."""
+        return topics(text) - particular(self.own_name)
+
+    def of_kind(self, *kinds: SignalKind) -> list[Clue]:
+        return [clue for clue in self.clues if clue.signal.kind in kinds]
+
+    @cached_property
+    def symptom(self) -> Clue | None:
+        """The departure that is most like the complaint; of equals, the latest."""
+        ranked = sorted(self.of_kind(*MEASURED), key=lambda it: (self.tie(it), _timestamp(it)))
+        return ranked[-1] if ranked and self.tie(ranked[-1]) else None
+
+    @cached_property
+    def episode(self) -> list[Clue]:
+        """The departures that lead up to the symptom or come with it, earliest first."""
+        if not (symptom := self.symptom):
+            return []
+        return sorted(
+            (
+                clue
+                for clue in self.of_kind(*MEASURED)
+                if clue.weight and -AFTERMATH <= clue.lead_over(symptom) <= LOOKBACK
+                if clue is symptom or not _was_over(clue, symptom)
+            ),
+            key=_timestamp,
+        )
+
+    @cached_property
+    def first_sign(self) -> Clue | None:
+        """The earliest showing of the symptom itself, which any cause must come before."""
+        if not (symptom := self.symptom):
+            return None
+        bar = SAME_SYMPTOM * self.tie(symptom)
+        alike = (it for it in self.episode if it.signal.is_onset and self.tie(it) >= bar)
+        return next((it for it in alike if overlap(it.words, self.complaint)), symptom)
+
+    def tie(self, clue: Clue) -> float:
+        """How surely it is what the engineer complains of."""
+        gap = seconds_after(self.said, clue.signal.at) if clue.signal.at else None
+        last = seconds_after(self.said, clue.signal.until) if clue.signal.until else None
+        if last is not None and last < -LOOKBACK:
+            return 0
+        words = clue.words | {FAILING} if clue.signal.is_trouble else clue.words
+        shared = overlap(words, self.complaint)
+        if not self._is_ours(clue):
+            shared *= shared >= 2
+        elif not shared and (gap is not None or self._is_vague):
+            shared = 0.15 if words == particular(words) else 0.3
+        timely = 1 if gap is None else 0.3 + 1 / (1 + abs(gap) / (HOUR / 4))
+        return clue.weight * timely * shared / (shared + 2) * (1 if clue.signal.at else 0.5)
+
+    @cached_property
+    def _is_vague(self) -> bool:
+        """Whether any departure might be meant, even one that shares no word with it."""
+        is_general = self.complaint != particular(self.complaint) and not self.fault.error_code
+        return is_general or self.has_releases
+
+    @cached_property
+    def has_releases(self) -> bool:
+        """Whether the machine is a program whose changes are on record."""
+        changes = filter(self._is_ours, self.of_kind(SignalKind.CHANGE, SignalKind.DIFF))
+        return any(it.signal.refs or it.signal.kind is SignalKind.DIFF for it in changes)
+
+    def _is_ours(self, clue: Clue) -> bool:
+        """A file meant for every category may well be about another machine."""
+        names_it = name_key(self.fault.machine) in name_key(clue.evidence.text)
+        return bool(clue.evidence.categories) or not self.fault.category or names_it
+
+
+def _timestamp(clue: Clue) -> float:
+    return clue.signal.at.timestamp() if clue.signal.at else float("inf")
+
+
+def _was_over(clue: Clue, symptom: Clue) -> bool:
+    """One entry may mark the start of something, but a burst or a series shows its own end."""
+    ended, began = clue.signal.until, symptom.signal.at
+    grace = max(AFTERMATH if clue.signal.count > 1 else 2 * HOUR, 2 * symptom.signal.slack)
+    return bool(ended and began and (began - ended).total_seconds() > grace)

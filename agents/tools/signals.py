@@ -1,0 +1,178 @@
+"""The tools that read logs, series, changes and code. They see the library, never the disk."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import PurePosixPath
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from pydantic import Field
+
+from agents.evidence import Evidence, Observed, Source
+from agents.fault import Fault
+from agents.findings import Finding, Findings
+from agents.tools import manuals
+from agents.tools.likeness import overlap, topics
+from agents.tools.moments import seconds_after
+from agents.tools.tool import Access, Denied, Tool, machine_of
+from agents.values import Value
+from knowledge.injection import addresses_an_ai
+from knowledge.models import Document, Signal
+from knowledge.readers.signals.changes import refs_in
+from knowledge.readers.signals.values import SignalKind
+from knowledge.timeline import Timeline
+from knowledge.trust import Trust
+from traceflow.core.redaction import redact
+
+MOST_FOUND = {SignalKind.CODE: 4, SignalKind.CHANGE: 12}
+USUALLY_FOUND = 20
+HEADING_CHARS = 80
+PART_CHARS = 4_000
+NEAR_SECONDS = 3_600
+
+
+class Words(Value):
+    query: str = Field(description="What to look for, in plain words.")
+
+
+class WordsAndTime(Value):
+    query: str = Field("", description="Words, names, versions or commits to look for.")
+    around: str = Field("", description="A time to look near, such as 2025-03-04T14:05Z.")
+
+
+class FilePart(Value):
+    path: str = Field(description="The name of a file in the library.")
+    part: int = Field(1, ge=1, le=10**6, description=f"Which {PART_CHARS} characters, from 1.")
+
+
+def are_in_scope(fault: Fault) -> bool:
+    """One query, by the fault's category alone, since most faults have none."""
+    ours = Q(document__all_categories=True) | Q(document__categories__key=fault.category)
+    return Signal.objects.filter(ours if fault.category else Q()).exists()
+
+
+def search_signals(kind: SignalKind, fault: Fault, asked: WordsAndTime | Words) -> Findings:
+    timeline = Timeline(_scope(fault))
+    around = getattr(asked, "around", "")
+    if around and seconds_after(around, timezone.now()) is None:
+        raise Denied("Give `around` as a time, such as 2025-03-04T14:05Z, or leave it out.")
+    scored = [(_score(it, asked.query, around), it) for it in timeline.of_kind(kind)]
+    if kind is SignalKind.CODE:
+        scored = [pair for pair in scored if pair[0]]
+    scored.sort(key=lambda pair: (-pair[0], -(pair[1].at.timestamp() if pair[1].at else 0)))
+    found = tuple(
+        Finding(evidence=_evidence(signal), quote=signal.name, signals={"score": score})
+        for score, signal in scored[: MOST_FOUND.get(kind, USUALLY_FOUND)]
+    )
+    remarks = timeline.assumptions({each.evidence.document_id for each in found})
+    return Findings(found=found, remarks=tuple(dict.fromkeys(remarks)))
+
+
+def search_docs(fault: Fault, asked: Words) -> Findings:
+    found = manuals.search_manuals(fault, manuals.Lookup(query=asked.query)).found
+    return Findings(found=tuple(map(_without_secrets, found)))
+
+
+def read_file(fault: Fault, asked: FilePart) -> Findings:
+    name = PurePosixPath(asked.path.replace("\\", "/").replace("\0", "")).name
+    document = _scope(fault).filter(name__iexact=name).order_by("-created_at").first()
+    if document is None:
+        return Findings(remarks=("No file of that name is in this machine's library.",))
+    whole = "\n\n".join(document.pages.order_by("number").values_list("text", flat=True))
+    # A log or code was redacted as it was read. Anything else is redacted before it is cut.
+    whole = whole if document.signals.exists() else redact(whole)
+    text = whole[(asked.part - 1) * PART_CHARS : asked.part * PART_CHARS]
+    remark = f"That is part {asked.part} of {-(-len(whole) // PART_CHARS)}."
+    evidence = _from(document, text, f"part {asked.part}", addresses_an_ai(text))
+    return Findings(found=(Finding(evidence=evidence),) if text else (), remarks=(remark,))
+
+
+def _scope(fault: Fault) -> QuerySet[Document]:
+    """A machine of no known kind may borrow a manual, but never another kind's log."""
+    machine = machine_of(fault)
+    documents = Document.objects.applying_to(machine.category, machine)
+    return documents if machine.category else documents.filter(all_categories=True)
+
+
+def _score(signal: Signal, query: str, around: str) -> float:
+    gap = seconds_after(around or query, signal.at) if signal.at else None
+    nearness = 0 if gap is None else 1 / (1 + abs(gap) / NEAR_SECONDS)
+    words = topics(signal.name if signal.kind == SignalKind.METRIC else signal.text)
+    shared = overlap(topics(query), words)
+    named = not {*refs_in(query)}.isdisjoint(signal.refs)
+    return (
+        2 * shared / (shared + 2) + 2 * nearness + 2 * named + signal.is_onset + signal.is_trouble
+    )
+
+
+def _evidence(signal: Signal) -> Evidence:
+    evidence = _from(signal.document, signal.text, signal.name[:HEADING_CHARS], signal.injected)
+    observed = Observed.model_validate(signal, from_attributes=True)
+    return evidence.model_copy(update={"signal": observed})
+
+
+def _from(document: Document, text: str, heading: str, injected: bool) -> Evidence:
+    return Evidence(
+        source=Source.SIGNAL,
+        text=text,
+        trust=Trust(document.trust_level),
+        injected=injected,
+        document=document.name,
+        document_id=document.pk,
+        categories=tuple(it.key for it in document.categories.all() if not document.all_categories),
+        heading=heading.replace(" > ", " › "),
+    )
+
+
+def _without_secrets(finding: Finding) -> Finding:
+    evidence = finding.evidence
+    texts = {"text": redact(evidence.text), "notices": tuple(map(redact, evidence.notices))}
+    return Finding(
+        evidence=evidence.model_copy(update=texts),
+        quote=redact(finding.quote),
+        confidence=finding.confidence,
+        signals=finding.signals,
+    )
+
+
+def _tool(
+    name: str, description: str, arguments: type[Value], run: Callable[[Fault, Any], Findings]
+) -> Tool:
+    return Tool(name, description, Access.READ_ONLY, arguments, run, offered=Signal.objects.exists)
+
+
+TOOLS = (
+    _tool("search_docs", "Finds passages in runbooks and other documents.", Words, search_docs),
+    _tool(
+        "search_logs",
+        "Finds bursts of like log entries, and stack traces, with when each began.",
+        WordsAndTime,
+        partial(search_signals, SignalKind.LOG),
+    ),
+    _tool(
+        "query_metrics",
+        "Finds measured series, with when and how far each left its usual level.",
+        WordsAndTime,
+        partial(search_signals, SignalKind.METRIC),
+    ),
+    _tool(
+        "get_deployment",
+        "Finds deployments and changes of flags or settings, with their times.",
+        WordsAndTime,
+        partial(search_signals, SignalKind.CHANGE),
+    ),
+    _tool(
+        "get_git_diff",
+        "Finds the hunks of diffs by commit, version, path or words.",
+        WordsAndTime,
+        partial(search_signals, SignalKind.DIFF),
+    ),
+    _tool(
+        "search_code",
+        "Finds functions and settings in source code.",
+        Words,
+        partial(search_signals, SignalKind.CODE),
+    ),
+    _tool("read_file", "Reads a part of a file in the library.", FilePart, read_file),
+)

@@ -1,0 +1,22 @@
+"""JSON, whole or a value to a line: a log, changes or series if it has times, else records."""
+
+from pathlib import Path
+
+from knowledge.readers.blocks import Reading, Unreadable
+from knowledge.readers.characters import read_text
+from knowledge.readers.logs import read_log
+from knowledge.readers.records import untimed
+from knowledge.readers.signals import nested, timed
+from knowledge.readers.yaml_tree import parse
+
+
+def read(path: Path) -> Reading:
+    text = read_text(path)
+    if reading := timed.read_records(nested.of_json(text)):
+        return reading
+    if text.lstrip().partition("\n")[0].rstrip().endswith("}") and "\n" in text.strip():
+        return read_log(text)
+    try:
+        return untimed(parse(text.expandtabs(1)))  # JSON is YAML.
+    except Unreadable as refusal:
+        raise Unreadable(str(refusal).replace("YAML", "JSON")) from None
