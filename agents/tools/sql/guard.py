@@ -11,6 +11,7 @@ from agents.tools.tool import Denied
 
 MAX_CHARS = 4000
 MAX_DEPTH = 10
+MAX_NODES = 10_000  # With those it discards: the parser's backtracking can be exponential.
 
 FUNCTIONS = frozenset(
     """
@@ -76,7 +77,7 @@ def _check_tree(sql: str) -> None:
     from sqlglot import exp
 
     try:
-        query = sqlglot.parse_one(sql, "postgres")
+        query = sqlglot.parse_one(sql, "postgres", max_nodes=MAX_NODES)
     except Exception:  # On odd input the parser raises more than its own errors.
         raise Denied("That could not be read as a SELECT.") from None
     if not isinstance(query, exp.Query) or query.find(exp.DML, exp.DDL, exp.Command):

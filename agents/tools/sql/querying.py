@@ -67,9 +67,9 @@ def _named(name: str) -> Database:
 
 
 def _table(rows: list[Row], password: str) -> str:
-    lines = [" | ".join(_cell(*cell, password) for cell in r) if r else TOO_LARGE for r in rows]
     shown = [" | ".join(name for name, _ in row) for row in rows if row][:1]
-    for number, line in enumerate(lines):
+    for number, row in enumerate(rows):
+        line = TOO_LARGE if row is None else " | ".join(_cell(*cell, password) for cell in row)
         if number == MAX_ROWS or sum(map(len, shown)) + len(line) > MAX_CHARS:
             return "\n".join([*shown, MORE])
         shown.append(line)

@@ -66,6 +66,7 @@ def test_ordinary_reads_go_through_as_written(sql):
         ("SELECT $$a$$", "plain"),
         ("SELECT 1) a, (SELECT 2", "could not be read"),
         ("SELECT 'open", "could not be read"),
+        ("SELECT 1 FROM a" + " JOIN a" * 40, "could not be read"),
         ("", "could not be read"),
         ("SELECT " + "(" * 11 + "1" + ")" * 11, "10 deep"),
         ("SELECT " + "1, " * 2000 + "1", "4,000 characters"),
