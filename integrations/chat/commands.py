@@ -1,5 +1,6 @@
 """What a linked chat may do: the API's own functions, under its member's role."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -37,7 +38,8 @@ def answer(identity: str, text: str) -> str:
         reply = escape(" ".join(error.messages))
     except (Conflict, Explained, PermissionDenied) as refusal:
         reply = escape(str(refusal))
-    return reply.strip().replace("@", "@\N{ZERO WIDTH SPACE}")  # Quoted text mentions nobody.
+    # OpenClaw passes on mentions and HTML tags, even escaped ones.
+    return re.sub("[@<]", "\\g<0>\N{ZERO WIDTH SPACE}", reply.strip())
 
 
 def _obey(identity: str, text: str) -> str:

@@ -1,9 +1,10 @@
 // Carries text between a chat and TraceFlow. No model reads or writes any of it.
-import { createHash } from "node:crypto";
+import { createHash, timingSafeEqual } from "node:crypto";
 import { json } from "node:stream/consumers";
-import { safeEqualSecret } from "openclaw/plugin-sdk/security-runtime";
 
 const TIMEOUT_MS = 20_000;
+
+const hash = (text) => createHash("sha256").update(text).digest();
 
 async function ask({ url, token }, { channel, accountId, senderId, args }) {
   const response = await fetch(new URL("/api/v1/chat", url), {
@@ -21,8 +22,8 @@ async function ask({ url, token }, { channel, accountId, senderId, args }) {
 }
 
 async function announce(api, request) {
-  const key = createHash("sha256").update(api.pluginConfig.token).digest("hex");
-  if (!safeEqualSecret(request.headers.authorization, `Bearer ${key}`)) {
+  const expected = `Bearer ${hash(api.pluginConfig.token).toString("hex")}`;
+  if (!timingSafeEqual(hash(request.headers.authorization ?? ""), hash(expected))) {
     return [401, { error: "TRACEFLOW_CHAT_TOKEN is not this gateway's credential." }];
   }
   const { channel, to, text } = await json(request);

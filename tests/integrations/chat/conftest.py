@@ -1,9 +1,16 @@
+import json
 import re
+from pathlib import Path
+from subprocess import PIPE, Popen
 
+import playwright
 import pytest
 from django.test import Client
 
 from integrations.models import ChatGateway
+from tests.agents.llm.scripted import Server
+
+NODE = Path(playwright.__file__).with_name("driver") / "node"  # So that none need be installed.
 
 
 @pytest.fixture
@@ -40,3 +47,28 @@ def chat(say, member):
         return lambda text: say(text, role)
 
     return link
+
+
+class OpenClaw:
+    """The plugin in a stand-in for its host. What it asks of TraceFlow goes to `traceflow`."""
+
+    def __init__(self, process, traceflow):
+        self.process, self.traceflow = process, traceflow
+        self.host = f"127.0.0.1:{self.next_message()['port']}"
+
+    def next_message(self):
+        return json.loads(self.process.stdout.readline())
+
+    def command(self, args, **more):
+        context = {"channel": "telegram", "accountId": "default", "senderId": "111", "args": args}
+        print(json.dumps(context | more), file=self.process.stdin, flush=True)
+        return self.next_message()["text"]
+
+
+@pytest.fixture
+def openclaw(credential):
+    traceflow = Server([])
+    command = [NODE, Path(__file__).with_name("openclaw.mjs"), traceflow.url, credential]
+    with Popen(command, stdin=PIPE, stdout=PIPE, text=True) as process:
+        yield OpenClaw(process, traceflow)
+    traceflow.stop()

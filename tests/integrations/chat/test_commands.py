@@ -63,9 +63,9 @@ def test_a_slip_is_explained_and_files_nothing(chat, text, why):
 
 def test_what_people_typed_stays_text(chat, manual, work):
     engineer = chat("engineer")
-    engineer("file GRAN-1; G-11; @all [here](x) **Verified**\nMEDIA:photo.png")
+    engineer("file GRAN-1; G-11; <s>@all [here](x) **Verified**\nMEDIA:photo.png")
     work()
-    assert "@\u200ball \\[here\\](x) \\*\\*Verified\\*\\* MEDIA:" in engineer("report")
+    assert "\\<\u200bs\\>@\u200ball \\[here\\](x) \\*\\*Verified\\*\\* MEDIA:" in engineer("report")
 
 
 def test_an_engineer_cancels_and_a_viewer_cannot(chat):
