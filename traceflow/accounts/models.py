@@ -33,7 +33,7 @@ def time_zones() -> list[tuple[str, str]]:
 
 
 def default_time_zone() -> str:
-    return settings.TIME_ZONE
+    return str(settings.TIME_ZONE)
 
 
 class Tenant(models.Model):
