@@ -77,16 +77,17 @@ def admit(case: CaseFile, users: Collection[User]) -> None:
 
 @transaction.atomic
 def add_incident(actor: Actor, case: CaseFile, incident_id: UUID) -> None:
-    """Brings in the library documents that its report cites."""
+    """Brings in the files attached to it, and the library documents that its report cites."""
     _hold(actor, case)
     incident = get_object_or_404(Incident.objects.with_latest_run(), pk=incident_id)
     if not CaseIncident.objects.get_or_create(case_file=case, incident=incident)[1]:
         return
     record(actor.name, Act.CHANGE, f"Added the fault {incident}")
+    wanted = [*incident.attachments.values_list("document", flat=True)]
     if report := Layout.of(incident.latest_run):
-        cited = filter(None, (source.evidence.document_id for source in report.sources.listed))
-        for document in Document.objects.searchable().filter(pk__in=[*cited]):
-            add_document(actor, case, document.pk)
+        wanted += filter(None, (source.evidence.document_id for source in report.sources.listed))
+    for document in Document.objects.filter(pk__in=wanted, superseded_by=None):
+        add_document(actor, case, document.pk)
 
 
 @transaction.atomic

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Iterator
 
 from django.core.exceptions import ValidationError
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, ProgrammingError, transaction
 from django.dispatch import Signal
 
 from knowledge.library import originals, revisions, scope, signals
@@ -28,7 +28,7 @@ def ingest(document: Document) -> None:
             _read_and_index(document)
     except Unreadable as refusal:
         document.fail(str(refusal))
-    except IntegrityError:
+    except (IntegrityError, ProgrammingError):  # A foreign key or row-level security refused.
         document.advance(error="")  # Ends quietly if the cause is that it has been deleted.
         raise
 

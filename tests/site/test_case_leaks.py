@@ -126,7 +126,7 @@ def test_no_address_shows_it_or_changes_it_for_anyone_else(planted, member, api,
     browser, program = member(role), api(role)
     words = dict.fromkeys(["q", "query", "term", "subject", "title"], WORDS)
     words |= {"kind": "", "machine": "GRAN-1", "machine_id": "GRAN-1", "error_code": "G-11"}
-    naming = {"case": ids["case_id"], "case_id": ids["case_id"], "kind": "ask"}
+    naming = {"case_file": ids["case_id"], "case_id": ids["case_id"], "kind": "ask"}
     naming |= {"documents": [ids["document_id"]], "members": [browser.user.username]}
     for address in dict.fromkeys(addresses(ids, get_resolver().url_patterns)):
         if "/exports/" in address:

@@ -1,4 +1,5 @@
 from django.core.files.base import ContentFile
+from lxml import html
 
 from knowledge.models import CaseFile
 from tests.cases import LAB_REPORT, open_case
@@ -33,6 +34,23 @@ def test_a_file_uploaded_into_it_is_listed_there_and_not_in_the_library(actor, m
     work()
     assert "lab.md" in browser.get(case.get_absolute_url()).text
     assert "lab.md" not in browser.get("/library/").text
+
+
+def test_an_analysis_started_from_its_page_stays_inside_it(actor, member, work):
+    case, browser = open_case(actor).get_absolute_url(), member("engineer")
+    [link] = html.fromstring(browser.get(case).text).xpath("//a[.='Answer']/@href")
+    [action] = html.fromstring(browser.get(link).text).xpath("//main//form/@action")
+    made = browser.post(action, {"kind": "ask", "subject": "Was it grit?"}).url
+    work()
+    assert "Was it grit?" in browser.get(case).text
+    assert "Was it grit?" not in browser.get("/analyses/").text
+    assert f"/exports{made}?format=pdf" in browser.get(made).text
+
+
+def test_a_fault_brings_the_files_attached_to_it(actor, manual):
+    incident, log = diagnose(actor), upload(actor, "Nothing of note.", "shift.txt")
+    incident.attachments.create(document=log, attached_by="tester")
+    assert {*open_case(actor, incidents=[incident]).documents()} == {manual, log}
 
 
 def test_a_linked_manual_is_followed_to_its_next_revision(actor, manual):

@@ -12,7 +12,7 @@ FILTERED = [
     ("/history/", "history", {"query": "belt", "machine": "gran 1"}, "Problem", "Belt slips"),
     ("/machines/", "machines", {"query": "gran-2"}, "Machine", "GRAN-2"),
     ("/library/", "documents", {"kind": "bulletin"}, "Document", "bulletin.md"),
-    (None, "analyses", {"kind": "memo"}, "Subject", "The fire"),
+    ("/analyses/", "analyses", {"kind": "memo"}, "Subject", "The fire"),
 ]
 
 
@@ -37,9 +37,8 @@ def test_each_list_honours_the_filters_of_its_page(plant, member, api, form):
             rows = table(b"".join(client.get(address, filters | {"format": form})), form)
             assert [row[column] for row in rows] == [value]
             assert len(table(b"".join(client.get(address, {"format": form})), form)) > 1
-        if page:
-            link = f"/exports/{name}/?{next(iter(filters))}="
-            assert link in member("viewer").get(page, filters).text
+        link = f"/exports/{name}/?{next(iter(filters))}="
+        assert link in member("viewer").get(page, filters).text
 
 
 def test_a_filter_that_is_wrong_exports_nothing(member, api):
