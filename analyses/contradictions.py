@@ -1,7 +1,10 @@
 """Where sources disagree: on a topic, a machine or a document, or anywhere in the library."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from pathlib import PurePath
+from typing import Self
+from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
@@ -15,26 +18,72 @@ from analyses.records import counted, oldest_first
 from analyses.result import Mark, Point, Result, Section, Style
 from analyses.subjects import Name, Subject
 from knowledge.history.wording import concepts
-from knowledge.models import Document, Machine, Passage
+from knowledge.models import Category, Document, Machine, Passage
+from knowledge.models.documents import in_category
+from knowledge.search.terms import terms
+from knowledge.search.vocabulary import synonyms
 from traceflow.core.text import name_key
 
 MOST_SHOWN = 100
+TELLING_WORDS = 3  # A longer question is met by two of its words.
 _ASKING = """contradictions contradict conflicts conflicting disagree disagreements inconsistent
 inconsistencies discrepancies between sources documents manuals bulletins library everything
 anything anywhere whole find list show say agree limit value setting specification maximum minimum
 correct right"""
 
 
+@dataclass(frozen=True)
+class _Scope:
+    documents: QuerySet[Document]
+    machine: Machine | None = None
+    topic: Name | None = None
+    involving: Collection[UUID] = ()  # Documents of which one must be a side.
+
+    @classmethod
+    def of(cls, inquiry: Inquiry, register: Register) -> Self:
+        documents, key = inquiry.documents, name_key(inquiry.subject)
+        names = documents.values_list("pk", "name")
+        if named := {pk for pk, it in names if key in (name_key(it), name_key(PurePath(it).stem))}:
+            return cls(documents, involving=named)
+        subject = Subject.of(inquiry, register)
+        if machine := subject.machine:
+            applying = Document.objects.applying_to(machine.category, machine)
+            documents = documents.filter(pk__in=applying)
+        elif category := Category.objects.find(inquiry.subject):
+            return cls(documents.filter(in_category(category)))
+        return cls(documents, machine, subject.thing if _asked(subject.name.words) else None)
+
+    @property
+    def passages(self) -> QuerySet[Passage]:
+        """For a topic in words, those that have one of them, or a synonym."""
+        passages = Passage.objects.filter(document__in=self.documents)
+        if not self.topic or self.topic.is_a_tag:
+            return passages
+        others = (
+            term for it in synonyms(self.topic.words).values() for each in it for term in each
+        )
+        stems = {*terms(self.topic.words), *others} - {*terms(_ASKING)} | _asked(self.topic.words)
+        any_word = rf"\m(?:{'|'.join(stem.removesuffix('i') for stem in stems if stem[1:])})"
+        return passages.filter(Q(text__iregex=any_word) | Q(heading__iregex=any_word))
+
+    def holds(self, conflict: Conflict) -> bool:
+        if self.involving:
+            return any(side.witness.source in self.involving for side in conflict)
+        return not self.topic or _is_about(self.topic, conflict)
+
+
 def contradictions(inquiry: Inquiry) -> Result:
     register = Register.load()
-    documents, machine, is_wanted = _scope(inquiry, register)
-    passages = Passage.objects.filter(document__in=documents)
-    heard = list(witnesses.of_passages(passages, register))
+    scope = _Scope.of(inquiry, register)
+    machine = scope.machine
+    heard = list(witnesses.of_passages(scope.passages, register))
     heard += _work_orders(inquiry, heard, machine)
     if machine:
         heard = [each for each in heard if machine.key in each.machines or not each.machines]
-    found = sorted(filter(is_wanted, conflicts.find(heard)), key=lambda it: -it.severity)
-    remarks = [f"Read {counted(documents.count(), 'document')}; superseded ones do not count."]
+    found = sorted(filter(scope.holds, conflicts.find(heard)), key=lambda it: -it.severity)
+    remarks = [
+        f"Searched {counted(scope.documents.count(), 'document')}; superseded ones do not count."
+    ]
     if len(found) > MOST_SHOWN:
         remarks.append(f"The {MOST_SHOWN} most severe are shown. Narrow the sources for the rest.")
     return Result.of(
@@ -48,28 +97,18 @@ def contradictions(inquiry: Inquiry) -> Result:
     )
 
 
-def _scope(
-    inquiry: Inquiry, register: Register
-) -> tuple[QuerySet[Document], Machine | None, Callable[[Conflict], bool]]:
-    """The documents to read, the machine if one is meant, and which conflicts were asked for."""
-    documents, wanted = inquiry.documents, name_key(inquiry.subject)
-    names = documents.values_list("pk", "name")
-    if named := {pk for pk, it in names if wanted in (name_key(it), name_key(PurePath(it).stem))}:
-        return documents, None, lambda found: any(it.witness.source in named for it in found)
-    subject = Subject.of(inquiry, register)
-    if machine := subject.machine:
-        documents = documents.filter(pk__in=Document.objects.applying_to(machine.category, machine))
-    return documents, machine, lambda found: not subject.thing or _is_about(subject.thing, found)
+def _asked(words: str) -> frozenset[str]:
+    return concepts(words) - concepts(_ASKING)
 
 
 def _is_about(topic: Name, conflict: Conflict) -> bool:
     sides = [(side.witness.evidence, side.statement.quote) for side in conflict]
-    said = " ".join(f"{it.place} {it.heading} {' '.join(it.categories)} {q}" for it, q in sides)
+    said = " ".join(f"{it.place} {it.heading} {quote}" for it, quote in sides)
     if topic.is_a_tag and any(topic.is_in(each.text) for each, _ in sides):
         return True
-    asked = concepts(topic.words) - concepts(_ASKING)
-    is_most = not topic.code and 2 * len(asked & concepts(said)) > len(asked)
-    return not asked or is_most or topic.is_in(said)
+    asked = _asked(topic.words)
+    is_most = not topic.code and 2 * len(asked & concepts(said)) > min(len(asked), TELLING_WORDS)
+    return is_most or topic.is_in(said)
 
 
 def _work_orders(

@@ -51,7 +51,8 @@ class Register:
 
     def named_in(self, text: str) -> dict[str, str]:
         """The key of each machine that the text names, with the name."""
-        runs, found = _runs(text), {}
+        runs = _runs(text)
+        found: dict[str, str] = {}
         for start in range(len(runs)):
             name, longest = "", {}
             for end, run in enumerate(runs[start : start + LONGEST_NAME], start + 1):

@@ -5,13 +5,13 @@ from collections.abc import Hashable, Sequence
 from datetime import date
 
 from django.db.models import QuerySet
-from django.utils.text import Truncator
+from django.utils.text import Truncator, capfirst
 
 from agents.evidence import Evidence, Source
 from agents.report import Citation
 from agents.tools.history import entry_evidence
 from agents.verifier.moments import Moment
-from knowledge.history.likeness import gist
+from knowledge.history.likeness import things_named
 from knowledge.injection import addresses_an_ai
 from knowledge.models import HistoryEntry, Machine
 
@@ -29,12 +29,17 @@ def oldest_first(entries: QuerySet[HistoryEntry]) -> list[HistoryEntry]:
 
 
 def trouble(entry: HistoryEntry) -> Hashable:
-    """Shared by entries with one code or, without one, with the same things and symptom."""
-    things, symptom = gist(entry.problem)
-    return (things, symptom) if things and not entry.error_code else entry.kind
+    """Shared by entries with one code or, without one, with the same part and symptom."""
+    if entry.error_code or not (named := things_named(entry.problem)):
+        return entry.kind
+    return entry.part if entry.part and entry.symptom else named, entry.symptom
 
 
-def usual_wording(entries: Sequence[HistoryEntry]) -> str:
+def name_of_trouble(entries: Sequence[HistoryEntry]) -> str:
+    """Their part and symptom where their words differ, or else their usual words."""
+    first = entries[0]
+    if first.part and first.symptom and len({entry.kind for entry in entries}) > 1:
+        return f"{capfirst(first.part)} {first.symptom.lower()}"
     [(wording, _)] = Counter(entry.wording for entry in reversed(entries)).most_common(1)
     return problem(next(entry for entry in reversed(entries) if entry.wording == wording))
 

@@ -26,6 +26,7 @@ _ASKING = re.compile(
     re.IGNORECASE,
 )
 _TAG = re.compile(r"\b[A-Za-z]+(?:[-_][A-Za-z]+)*[-_]?\d[\w-]*")
+_SHORT_NAME = re.compile(r"(?:[A-Za-z]+ )?([A-Za-z]{1,2})")  # As in "crane B".
 _PERSON = re.compile(r"([A-Z])[a-z]+ ([A-Z][\w'-]+)")
 
 
@@ -114,6 +115,8 @@ class Subject:
         ):
             return cls(machine.name, machine, Name.of_machine(machine))
         text = _ASKING.sub("", typed) or typed
+        if (short := _SHORT_NAME.fullmatch(text)) and (machine := Machine.objects.find(short[1])):
+            return cls(machine.name, machine, Name.of_machine(machine).also([text]))
         if len(named := register.named_in(text)) != 1:
             return cls(text, None, Name.of_thing(text))
         [(key, written)] = named.items()

@@ -91,7 +91,7 @@ class Dating:
 
 
 def find(text: str) -> list[Dating]:
-    found = []
+    found: list[Dating] = []
     for match in _DATE.finditer(text):
         with suppress(ValueError):  # It only looks like a date, as 31/31/2024 does.
             found += _read(match)

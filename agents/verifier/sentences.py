@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agents.verifier.units import UNITS
+from knowledge.passages.splitting import sentence_spans
 from knowledge.passages.splitting import sentences as cut_line
 from knowledge.readers.tables import LONGEST_HEADER, looks_like_code
 
@@ -20,6 +21,7 @@ _FORBIDDING = re.compile(
 )
 _MEGA = re.compile(r"(?<=\d)( ?)M(?=Pa|[WΩVA]\b)")
 _PUNCTUATION = str.maketrans("‘’“”", "''\"\"", "`")
+_INITIAL = re.compile(r"(?<![^\s(])(?<!\d )[A-Z]\. (?!Th[aei])[A-Z][a-z]{2}")
 _RULE = re.compile(r"[-:| ]+")
 _MAX_SENTENCE_CHARS = 600  # What is longer is a listing or a dump.
 _MAX_LEAD_CHARS = 200  # A lead-in is repeated on every line below it.
@@ -63,18 +65,28 @@ def under_headers(text: str) -> str:
 def standing_alone(text: str, heading: str) -> Iterator[tuple[str, str]]:
     """Each sentence or row of a passage as it is written, and as it reads without the others."""
     rows = dict(zip(text.splitlines(), under_headers(text).splitlines(), strict=False))
-    for whole in cut_line(text):
+    for whole in _with_initials(text):
         # A row that opens in lower case looks like the rest of the line above.
-        for quote in whole.splitlines() if " | " in whole else [whole]:
+        for said in whole.splitlines() if " | " in whole else [whole]:
+            quote = said[item.end() :] if (item := _ITEM.match(said)) else said
             if len(quote) <= _MAX_SENTENCE_CHARS and not heading.endswith(quote):
-                alone = " ".join(rows.get(quote, quote).split())
-                yield quote, alone[item.end() :] if (item := _ITEM.match(alone)) else alone
+                yield quote, " ".join(rows.get(quote, quote).split())
 
 
 def fold(text: str) -> str:
     """The text without differences of spacing, letter case or closing punctuation."""
     text = _MEGA.sub(r"\1mega", text)  # Folding would make 5 MW of 5 mW.
     return " ".join(text.translate(_PUNCTUATION).casefold().split()).rstrip(".!:;, ")
+
+
+def _with_initials(text: str) -> Iterator[str]:
+    """The sentences, of which none ends at the "J." of "J. Smith"."""
+    opening = None
+    for start, end in sentence_spans(text):
+        opening = start if opening is None else opening
+        if not _INITIAL.match(text, end - 2):
+            yield text[opening:end].strip()
+            opening = None
 
 
 def _could_be_header(cell: str) -> bool:

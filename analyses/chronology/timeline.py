@@ -72,7 +72,8 @@ def _selected(
     found: list[Happening], remarks: list[str]
 ) -> tuple[list[Happening], list[HistoryEntry]]:
     """Those to show, and the entries to sum up. What a document tells of is never summed."""
-    papers, plain = [], []
+    papers: list[Happening] = []
+    plain: list[Happening] = []
     for each in found:
         origins = [event.origin for event in (*each.accounts, *each.disputing)]
         (papers if any(isinstance(it, Mention) for it in origins) else plain).append(each)
@@ -101,7 +102,7 @@ def _sums(entries: list[HistoryEntry], exhibits: Exhibits) -> Iterator[tuple[Mom
         for entry in own:
             troubles[records.trouble(entry)].append(entry)
         commonest = sorted(troubles.values(), key=len, reverse=True)[:3]
-        among = "; ".join(f"{records.usual_wording(it)} ({len(it)})" for it in commonest)
+        among = "; ".join(f"{records.name_of_trouble(it)} ({len(it)})" for it in commonest)
         text = f"{counted(len(own), 'record')}. Most often: {among}."
         cited = (exhibits.listing(own),)
         yield period, Point(text=text, supporting=cited, label=str(period), when=period.iso)

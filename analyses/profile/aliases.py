@@ -25,7 +25,7 @@ _OTHER = (
 )
 _PART_NUMBER = r"\W{0,3}(?:(?:has|is) )?(?P<how>part (?:no|number)|p/n)\W{0,3}(?:is )?"
 _NUMBER = r"(?P<alias>(?=[\w-]{0,20}\d)[\w-]{3,30})"
-_BEFORE = r"(?:^|(?<=\bthe )|(?<=, ))(?!the )(?P<alias>[\w&/-]+(?: [\w&/-]+){0,3}?)"
+_BEFORE = r"(?:^|(?<=\bthe )|(?<=, ))(?!the )(?P<alias>[\w&/-]+(?: (?!the )[\w&/-]+){0,3}?)"
 
 
 class Alias(NamedTuple):
@@ -74,14 +74,20 @@ def spelled(
 ) -> Iterator[Alias]:
     """Other spellings in use, a work order's shorthand among them."""
     seen = {_plain(name.spellings[0])}
-    texts = [(each.quote, each) for each in said if each.by_name]
-    recent = entries[-ENTRIES_READ:] if name.words else []
-    for text, origin in [*texts, *((f"{e.error_code}. {e.problem}. {e.fix}", e) for e in recent)]:
-        for written in [*name.regex.findall(text), *_shorthand(name, text)]:
+
+    def unseen(text: str, filed_under: Iterable[str]) -> Iterator[str]:
+        codes = [code for code in filed_under if name.is_among([code])]
+        for written in [*codes, *name.regex.findall(text), *_shorthand(name, text)]:
             if _plain(written) not in seen:
                 seen.add(_plain(written))
-                cited = origin.citation if isinstance(origin, Mention) else exhibits.entry(origin)
-                yield Alias(written, "Written as", cited)
+                yield written
+
+    for mention in said:
+        for written in unseen(mention.quote, mention.witness.evidence.codes):
+            yield Alias(written, "Written as", mention.citation)
+    for entry in entries[-ENTRIES_READ:] if name.words else []:
+        for written in unseen(f"{entry.problem}. {entry.fix}", [entry.error_code]):
+            yield Alias(written, "Written as", exhibits.entry(entry))
 
 
 def _abbreviations(name: Name, text: str) -> Iterator[str]:

@@ -64,9 +64,9 @@ def symptom_of(problem: str) -> str:
     return _symptom_lines()[min(told - {GENERAL} or told)][0] if told else ""
 
 
-def gist(problem: str) -> tuple[frozenset[str], str]:
-    """The things named and the symptom, which two wordings of one fault mostly share."""
-    return _account(problem).things, symptom_of(problem)
+def things_named(problem: str) -> frozenset[str]:
+    """Its terms without the symptom, the job and the time."""
+    return _account(problem).things
 
 
 def least_accepted(best: float) -> float:

@@ -93,13 +93,15 @@ class _Hearing:
                 self.index[key].setdefault(said.witness.source, []).append(said)
                 self.stances[key].add(said.statement.stance)
                 self.sizes[key] += 1
-        self.against = cache(self._against)
+        self.against, self.is_injected = cache(self._against), cache(_is_injected)
 
     def conflicts(self, openers: Iterable[Said]) -> Iterator[Conflict]:
         for said in openers:
             for rival in chain.from_iterable(self.against(said).values()):
-                # Its source may have said the same elsewhere, and so be no rival of ours.
-                if self.against(rival).get(said.witness.source, True) and _is_heard(said, rival):
+                if self.is_injected(said.witness) or self.is_injected(rival.witness):
+                    continue
+                # Our own source may agree with it elsewhere.
+                if self.against(rival).get(said.witness.source) != []:
                     yield Conflict(said, rival)
 
     def _against(self, said: Said) -> dict[Hashable, list[Said]]:
@@ -131,6 +133,5 @@ def _all_against(said: Said, others: list[Said]) -> bool:
     )
 
 
-def _is_heard(*sides: Said) -> bool:
-    passages = (side.witness.evidence for side in sides)
-    return not any(each.injected or addresses_an_ai(each.text) for each in passages)
+def _is_injected(witness: Witness) -> bool:
+    return witness.evidence.injected or addresses_an_ai(witness.evidence.text)

@@ -88,6 +88,7 @@ class Instruction(Statement):
 
 def read(sentence: Sentence) -> Iterator[Instruction]:
     lowered = sentence.text.lower().replace("’", "'").replace("re-", "re")
+    lowered = re.sub(r"\b(?:under no circumstances?|on no account)\b", "never", lowered)
     forbids = bool(vocabulary.negations(lowered))
     for found in _bans(lowered) if forbids else _orders(lowered):
         action = _NEXT_CLAUSE.split(found["object"], maxsplit=1)[0]
@@ -113,6 +114,6 @@ def _orders(sentence: str) -> list[re.Match[str]]:
     return [
         found
         for found in _ORDERS.finditer(sentence)
-        if not found["verb"].endswith(("ed", "ing", "be"))
+        if not re.search(r"(?:[^e]ed|ing|^be)$", found["verb"])
         and (term(found["verb"]) in _VERBS or found["object"].startswith(" the "))
     ]

@@ -29,6 +29,7 @@ _LOWER = re.compile(
     r"\b(?:minimum|min(?=\.? \D|\.?:)|at least|lower limit|or (?:more|higher|above))\b"
 )
 _LOW = re.compile(r"\b(?:low|falls?|drops?)\b")
+_HIGH = re.compile(r"\b(?:high|rises?|limit(?:ed)?)\b")
 
 TRIGGERS = frozenset({"trip", "alarm", "warning", "reset", "threshold"})
 
@@ -57,8 +58,8 @@ def bounded(clause: str, span: Span, roles: frozenset[str]) -> Span:
         upper = bool(compared[1]) != is_demand
     elif _UPPER.search(clause) or _LOWER.search(clause):
         upper = not _LOWER.search(clause)
-    elif roles & TRIGGERS and _LOW.search(clause):
-        upper = False
+    elif roles & TRIGGERS and (_LOW.search(clause) or _HIGH.search(clause)):
+        upper = not _LOW.search(clause)
     else:
         return span
     return replace(span, low=None) if upper else replace(span, high=None)

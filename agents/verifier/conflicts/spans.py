@@ -34,11 +34,19 @@ class Span:
             return not same(self.value, other.value)
         if not (self.low and self.high) and not (other.low and other.high):
             return self.is_apart_from(other)
+        if self._is_a_range and other._is_a_range:
+            pairs = ((self.low, other.low), (self.high, other.high))
+            if sum(bool(a and b and same(a, b)) for a, b in pairs) == 1:
+                return True  # One end was moved.
         return not (self._holds(other) or other._holds(self))
 
     def is_apart_from(self, other: "Span") -> bool:
         pairs = ((self.low, other.high), (other.low, self.high))
         return any(low and high and not _at_most(low, high) for low, high in pairs)
+
+    @property
+    def _is_a_range(self) -> bool:
+        return bool(self.low and self.high) and self.low is not self.high
 
     def _holds(self, other: "Span") -> bool:
         return (not self.low or bool(other.low and _at_most(self.low, other.low))) and (

@@ -13,7 +13,7 @@ from agents.verifier.moments import Dating, Moment
 
 _SAFETY = vocabulary.terms(
     """danger warning safety safe emergency interlock guard curtain brake relief hoist sling lift
-    lockout isolate live pressurised pressurized fire explosion injury toxic burn shock"""
+    lockout isolate live fire explosion injury toxic burn shock"""
 )
 
 

@@ -14,6 +14,7 @@ from knowledge.codes import parse, same_code
 Labels = Mapping[str, frozenset[str]]  # Such as zone: 2, or hp: 200 for the model HP-200.
 
 MEDIA = terms("oil water coolant air ambient barrel steam fuel gas nitrogen glycol refrigerant")
+MEASURES = terms("temperature pressure speed torque flow voltage current frequency time rate level")
 THINGS = MEDIA | {*PARTS.values()}
 # One of these that only one side names makes it another thing. Other words may be mere detail.
 _DISTINGUISHING = (
@@ -64,6 +65,7 @@ class Topic:
     name: str  # As the sentence words it.
     core: frozenset[str]  # The terms that name the thing.
     context: frozenset[str]  # Those of the whole statement and the headings above it.
+    section: frozenset[str]  # The parts and fluids that those headings name.
     conditions: frozenset[str]
     labels: Labels
     codes: tuple[str, ...]
@@ -82,11 +84,12 @@ class Topic:
         named = {term(word): word for word in words}
         own = terms(text)
         above, labels_above = _surroundings(sentence.heading, sentence.document)
-        provisos = terms(" ".join(_PROVISO.findall(aside)))
+        provisos = terms(" ".join(_PROVISO.findall(aside))) - {"still"}
         return cls(
             name=" ".join(named.values()),
             core=frozenset(named),
             context=frozenset(own | above | {*named}),
+            section=frozenset(above & THINGS),
             conditions=frozenset((own & _CONDITIONS) | provisos),
             labels={**labels_above, **_purposes(aside), **_labels(text), **(labels or {})},
             codes=sentence.codes,
@@ -94,11 +97,16 @@ class Topic:
 
     def is_same(self, other: "Topic") -> bool:
         """One may name the thing more fully than the other, but not differently."""
-        fewer, more = sorted((self.core - other.context, other.core - self.context), key=len)
-        shared = self.core & other.core
+        missing = (self.core - other.context - MEASURES, other.core - self.context - MEASURES)
+        fewer, more = sorted(missing, key=len)
+        shared = (self.core & other.core) - MEASURES
+        # "The bolts" under Pump are not "the bolts" under Fan.
+        is_elsewhere = self.section - other.context and other.section - self.context
         return (
             not fewer
-            and len(more) < len(shared) + bool(shared & THINGS)
+            and not (is_elsewhere and len(shared) < 2)
+            and not self.core.isdisjoint(other.core)
+            and (not more or len(more) < len(shared) + bool(shared & THINGS))
             and more.isdisjoint(_DISTINGUISHING)
             and self.holds_with(other)
         )

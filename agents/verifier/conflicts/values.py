@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from agents.verifier import quantities, vocabulary
 from agents.verifier.conflicts.roles import bounded, roles_of
 from agents.verifier.conflicts.spans import Span, base, spans
-from agents.verifier.conflicts.topic import Labels, Sentence, Topic, naming
+from agents.verifier.conflicts.topic import MEASURES, Labels, Sentence, Topic, naming
 from agents.verifier.conflicts.value import Value
 from agents.verifier.vocabulary import terms
 
@@ -28,7 +28,7 @@ _READING = re.compile(
 )
 _RULING = re.compile(r"\b(?:must|shall|should|is|are|limit)\b")
 _INTERVAL = re.compile(
-    r"\b(?:every|each|interval|hourly|daily|weekly|monthly|yearly|annually)\b", re.I
+    r"\b(?:every|each|intervals?|once an?|hourly|daily|weekly|monthly|yearly|annually)\b", re.I
 )
 _LINK = re.compile(
     r"(?:[:=<>≤≥]|\b(?:is|are|be|to|at|of|with|than|above|over|below|under|within|between|from|now"
@@ -37,13 +37,17 @@ _LINK = re.compile(
     re.IGNORECASE,
 )
 _ORDER = re.compile(r"(?:use|fit|apply|add|allow|wait|leave|keep|maintain|install) ", re.IGNORECASE)
+_VERB = re.compile(r"^\w+(?= the )")
 _AFTERWORD = re.compile(r"\b(?:if|when|while|during|before|after|with|using|in|at|to|by|or)\b|\(")
 _EXTENTS = {"high": "height", "wide": "width", "long": "length", "deep": "depth"}
 _EXTENT = re.compile(rf" ({'|'.join(_EXTENTS)})\b")
+_PAPERS = re.compile(
+    r"\b(?:manual|handbook|guide|bulletin|notice|advisory|procedure|instructions?|data|sheet|memo)\b",
+    re.IGNORECASE,
+)
 _JOBS = terms("replace check clean grease calibrate test drain tighten overhaul service sample")
-_MEASURES = terms("temperature pressure speed torque flow voltage current frequency time rate")
-_COMMON = (_MEASURES | _JOBS - terms("grease drain")) | terms(
-    """default name type problem set setting setpoint value level item parameter specification
+_COMMON = (MEASURES | _JOBS - terms("grease drain")) | terms(
+    """default name type problem set setting setpoint value item parameter specification
     description limit threshold maximum minimum exceed above over low high below under beyond within
     less more greater higher lower than least most between range approximately around roughly reach
     rise fall drop go trip stop shut cut out off alarm warning fault error code trigger raise reduce
@@ -52,7 +56,7 @@ _COMMON = (_MEASURES | _JOBS - terms("grease drain")) | terms(
     correct rated keep kept stay remain maintain adjust use apply allow wait run operate operating
     give occur appear fit fill refill charge mount hold confirm interval every machine unit note
     caution too up down once take circumstances leave hotter colder thinner thicker faster slower
-    longer shorter closer only exactly two three four"""
+    longer shorter closer only exactly two three four activate held"""
 )
 
 
@@ -72,8 +76,8 @@ def read(sentence: Sentence) -> Iterator[Value]:
     for clause, span in values:
         words = _thing(clause, span, rest, is_row=is_row) or words or _implied(clause, sentence)
         if _LINK.search(clause[: span.start]) or _ORDER.match(clause) or _INTERVAL.search(clause):
-            aside = f"{rest}, {clause[span.end :]}"
-            topic = Topic.of(words, f"{rest}, {clause}", sentence, aside=aside, labels=given)
+            aside, named = f"{rest}, {clause[span.end :]}", [*words, *_measure(clause)]
+            topic = Topic.of(named, f"{rest}, {clause}", sentence, aside=aside, labels=given)
             yield _value(sentence, topic, clause.lower(), rest.lower(), span)
 
 
@@ -106,7 +110,7 @@ def _conditions(found: list[tuple[str, Span]]) -> tuple[Labels, list[tuple[str, 
 
 def _thing(clause: str, span: Span, rest: str, *, is_row: bool) -> list[str]:
     """The words before the value, or else those after it, or else the rest of the sentence."""
-    lead = clause[: span.start]
+    lead = _VERB.sub("", clause[: span.start])
     for each in reversed(quantities.find(lead)):
         lead = lead[: each.start] + lead[each.end :] if each.unit else lead
     before = naming(lead, _COMMON | _JOBS if _INTERVAL.search(clause) else _COMMON)
@@ -121,7 +125,12 @@ def _thing(clause: str, span: Span, rest: str, *, is_row: bool) -> list[str]:
 
 def _implied(clause: str, sentence: Sentence) -> list[str]:
     """Under the heading "Spindle", "Maximum speed" is the spindle's."""
-    measure = [it for it in vocabulary.words(clause) if vocabulary.term(it) in _MEASURES][:1]
-    if not (measure or sentence.codes or _INTERVAL.search(clause)):
+    title = sentence.heading.rpartition(" > ")[2]
+    is_measured = _measure(clause) or sentence.codes or _INTERVAL.search(clause)
+    if not is_measured or (_measure(clause) and _PAPERS.search(title)):
         return []
-    return naming(sentence.heading.rpartition(" > ")[2], _COMMON) or measure
+    return naming(_PAPERS.sub("", title), _COMMON)
+
+
+def _measure(clause: str) -> list[str]:
+    return [word for word in vocabulary.words(clause) if vocabulary.term(word) in MEASURES][:1]

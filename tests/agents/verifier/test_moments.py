@@ -1,0 +1,53 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agents.verifier import moments
+from agents.verifier.moments import Moment
+
+
+def read(text):
+    return [each.iso for dating in moments.find(text) for each in dating.readings]
+
+
+@pytest.mark.parametrize(
+    ("text", "readings"),
+    [
+        ("Built in 2011.", ["2011"]),
+        ("since late 2019", ["2019"]),
+        ("in Sept. 2020", ["2020-09"]),
+        ("in 03/2021", ["2021-03"]),
+        ("on the 3rd of May, 2024", ["2024-05-03"]),
+        ("05-Mar-24", ["2024-03-05"]),
+        ("March 5, 2024 at 12:10 am", ["2024-03-05T00:10"]),
+        ("at 14:05 on 5 March 2024", ["2024-03-05T14:05"]),
+        ("2024-03-05T14:05:59Z", ["2024-03-05T14:05"]),
+        ("03/04/2024", ["2024-04-03", "2024-03-04"]),
+        ("04.04.2024", ["2024-04-04"]),
+        ("12/25/23", ["2023-12-25"]),
+    ],
+)
+def test_a_date_keeps_its_precision_and_its_doubt(text, readings):
+    assert read(text) == readings
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["once in 2000 hours", "version 1.2.10", "WO-2024-03-15", "31/31/2024", "30 February 2024"],
+)
+def test_what_only_looks_like_a_date_is_none(text):
+    assert read(text) == []
+
+
+@given(
+    st.dates(date(1970, 1, 1), date(2026, 12, 31)),
+    st.sampled_from(["%Y-%m-%d", "%d %B %Y", "%b %d, %Y", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y"]),
+)
+def test_the_day_meant_is_always_among_the_readings(day, spelling):
+    assert day.isoformat() in read(f"It failed on {day:{spelling}}.")
+
+
+def test_a_day_without_a_year_takes_the_nearest():
+    assert moments.without_year("on 30 December", Moment(2024, 1, 3)) == Moment(2023, 12, 30)
