@@ -49,8 +49,7 @@ class ChatGatewayAdmin(ReceiverAdmin[ChatGateway]):
 class ChatLinkAdmin(TenantModelAdmin[ChatLink]):
     """An admin can end a link. Only the member can make one."""
 
-    list_display = ["identity", "membership", "created_at"]
-    fields = [*list_display]
+    list_display = fields = ("identity", "membership", "created_at")
 
     def get_queryset(self, request: HttpRequest) -> Any:
         return super().get_queryset(request).exclude(identity="")

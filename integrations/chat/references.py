@@ -21,7 +21,7 @@ def find(model: type[Row], typed: str) -> Row | None:
     if not re.fullmatch(f"[0-9a-f]{{{DIGITS},32}}", start):
         return None
     span = (UUID(start.ljust(32, "0")), UUID(start.ljust(32, "f")))
-    first, *others = [*model._default_manager.filter(pk__range=span)[:2]] or [None]
-    if others:
+    found = list(model._default_manager.filter(pk__range=span)[:2])
+    if len(found) > 1:
         raise Conflict("Two ids start like that. Give the whole id, or use the fault's page.")
-    return first
+    return found[0] if found else None

@@ -16,6 +16,7 @@ from agents.tools.sql import session
 from tests.agents.llm.scripted import ENOUGH, RIGHT, Diagnosed, Server, calls, diagnoses
 from tests.agents.sql.conftest import PASSWORD
 from tests.agents.sql.test_guard import READS
+from tests.plant import diagnose
 from traceflow.core.tenancy import tenant_scope
 
 TOOL = "query_postgres_readonly"
@@ -207,12 +208,15 @@ def test_a_model_is_offered_the_tool_once_there_is_a_database(manual, model, reg
     assert (run.status, len(run.events("tool.denied"))) == ("completed", 1)
 
 
-def test_rows_alone_cannot_prove_a_cause(manual, model, register):
+def test_rows_alone_cannot_prove_a_cause(actor, manual, model, register, member):
     register()
     invented = "The cause is a bent rotor shaft."
     model.replies = [calls((TOOL, {"sql": f"SELECT '{invented}'"})), ENOUGH, diagnoses(invented)]
-    run = Diagnosed()
-    assert (run.status, run.report.hypotheses[0].statement) == ("verification_failed", invented)
+    run, viewer = diagnose(actor).latest_run, member("viewer")
+    assert run.status == "verification_failed"
+    pages = [f"/runs/{run.pk}/{tab}/" for tab in ("evidence", "context")]
+    for page in (run.incident.get_absolute_url(), *pages):
+        assert "Query on mes" in viewer.get(page).text, page
 
 
 def test_an_admin_registers_and_tests_a_database(member, plant_postgres, settings):
