@@ -160,5 +160,5 @@ def _summary(subject: Subject, found: list[Happening]) -> str:
     first, last = min(map(_moment, found)), max(map(_moment, found))
     span = f"{first}" if first == last else f"{first} to {last}"
     disputed = sum(bool(each.disputing) for each in found)
-    doubt = f" Sources disagree on the date of {disputed}." if disputed else ""
+    doubt = f" Sources disagree on {counted(disputed, 'date')}." if disputed else ""
     return f"{counted(len(found), 'event')} for {subject.title}: {span}.{doubt}"

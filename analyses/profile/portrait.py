@@ -24,17 +24,18 @@ def profile(inquiry: Inquiry) -> Result:
     register, exhibits = Register.load(), Exhibits()
     subject = Subject.of(inquiry, register)
     name = subject.name
-    naming, remarks = mentions(inquiry, subject, register)
-    known = [
-        *aliases.on_file(subject.machine, subject.thing, exhibits),
-        *aliases.declared(name, naming),
-    ]
-    said = naming
-    if others := [alias.name for alias in known if not name.regex.fullmatch(alias.name)]:
+    said, remarks = mentions(inquiry, subject, register)
+    on_file = list(aliases.on_file(subject.machine, subject.thing, exhibits))
+    others = [alias.name for alias in (*on_file, *aliases.declared(name, said))]
+    if not all(map(name.regex.fullmatch, others)):
         subject = replace(subject, name=name.also(others))
         said, remarks = mentions(inquiry, subject, register)
     entries = records.oldest_first(subject.entries(inquiry))
-    known += aliases.spelled(name, naming, entries, exhibits)
+    known = [
+        *on_file,
+        *aliases.declared(name, said),
+        *aliases.spelled(name, said, entries, exhibits),
+    ]
     documents = len({each.witness.source for each in said})
     if documents > MOST_DOCUMENTS:
         remarks.append(f"The {MOST_DOCUMENTS} documents that name it most often are quoted.")
@@ -52,7 +53,7 @@ def profile(inquiry: Inquiry) -> Result:
     sources = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
     return Result.of(
         sections,
-        [*exhibits.evidence, *(each.witness.evidence for each in (*naming, *said))],
+        [*exhibits.evidence, *(each.witness.evidence for each in said)],
         f"Drawn from {sources}."
         if said or entries
         else f"Nothing found: no document or record names {subject.title}.",

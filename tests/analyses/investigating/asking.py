@@ -1,18 +1,13 @@
 from datetime import date
 
-from analyses.forms import AnalysisForm
-from analyses.starting import start
 from knowledge import history
 from tests import plant
-from traceflow.core.jobs import wait_for
+from tests.analyses import asking
 
 
 def analyse(actor, kind, subject="", **filters):
     """Its result, in which every finding is checked to quote its evidence word for word."""
-    analysis = start(actor, AnalysisForm({"kind": kind, "subject": subject, **filters}))
-    wait_for(analysis)
-    assert not analysis.error
-    result = analysis.result
+    result = asking.analyse(actor, kind, subject, **filters).result
     for point in result.findings:
         assert point.supporting
         for citation in (*point.supporting, *point.contradicting):
