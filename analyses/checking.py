@@ -14,6 +14,7 @@ from agents.verifier import (
     texts_of,
     vocabulary,
 )
+from agents.verifier.rebuttal import CLEARLY
 from analyses.excerpts import closest_excerpts, excerpts_of
 from analyses.gathering import Gatherer
 from analyses.result import Mark, Point
@@ -27,6 +28,7 @@ SOURCES_READ = 3  # By the entailment model, which is what a check's time goes o
 LEAST_SHARED = 0.4  # Of a sentence's words, for a source to be worth reading.
 NOTHING_SAYS_SO = "No source says this."
 
+_HAPPENED = re.compile(r"\b(?:was|were|(?:has|have|had) been|(?:we|I|they) \w+ed)\b", re.I)
 _POINTS_BACK = re.compile(r"(?:it|its|this|that|the (?:\w+ )?(?:cause|alarm|fault))\b", re.I)
 
 
@@ -39,7 +41,7 @@ class Checker:
         self._last_codes: tuple[str, ...] = ()
 
     def check(self, sentence: str) -> Point:
-        topic = Topic.of(sentence)
+        topic = self.gatherer.topic(sentence)
         if not topic.codes and _POINTS_BACK.match(sentence):
             topic = replace(topic, codes=self._last_codes)
         self._last_codes = topic.codes
@@ -50,12 +52,10 @@ class Checker:
         close = [each for each in found if shared[each] >= LEAST_SHARED]
         return _verdict(sentence, topic, close)
 
-
-def supported_by(sentence: str, sources: Sequence[Evidence]) -> Point | None:
-    """The sentence with its quotes, if these sources bear it out together."""
-    return _support(
-        sentence, Topic.of(sentence), [it for it in sources if _may_prove(sentence, it)]
-    )
+    def check_against(self, sentence: str, sources: Sequence[Evidence]) -> Point | None:
+        """The sentence with its quotes, if these sources bear it out together."""
+        fit = [each for each in sources if _may_prove(sentence, each)]
+        return _support(sentence, self.gatherer.topic(sentence), fit)
 
 
 def objections(claim: str, source: Evidence, others: Iterable[Evidence]) -> Iterator[Citation]:
@@ -69,7 +69,7 @@ def objections(claim: str, source: Evidence, others: Iterable[Evidence]) -> Iter
 def _verdict(sentence: str, topic: Topic, close: list[Evidence]) -> Point:
     fit = [each for each in close if _may_prove(sentence, each)]
     for source in fit[:SOURCES_READ]:
-        if point := _support(sentence, topic, [source]):
+        if point := _support(sentence, topic, [source], is_closest=source is fit[0]):
             against = tuple(objections(topic.text, source, fit[: 2 * SOURCES_READ]))
             disputed = {"mark": Mark.DISPUTED, "contradicting": against, "confidence": None}
             return point.model_copy(update=disputed) if against else point
@@ -79,9 +79,12 @@ def _verdict(sentence: str, topic: Topic, close: list[Evidence]) -> Point:
     return Point(text=sentence, mark=Mark.UNSUPPORTED, note=_why_not(sentence, topic, close))
 
 
-def _support(sentence: str, topic: Topic, sources: Sequence[Evidence]) -> Point | None:
+def _support(
+    sentence: str, topic: Topic, sources: Sequence[Evidence], is_closest: bool = True
+) -> Point | None:
     texts = [text for each in sources for text in _texts(each)]
-    if not check_claim(_claim(sentence, topic, sources), texts).supported:
+    support = check_claim(_claim(sentence, topic, sources), texts)
+    if not support.supported or not (is_closest or support.score >= CLEARLY):
         return None
     quotes = (it.citation for each in sources for it in closest_excerpts(sentence, each))
     return Point(text=sentence, mark=Mark.SUPPORTED, supporting=tuple(quotes))
@@ -104,6 +107,8 @@ def _why_not(sentence: str, topic: Topic, close: list[Evidence]) -> str:
 
 
 def _may_prove(sentence: str, source: Evidence) -> bool:
+    if _HAPPENED.search(sentence) and _only_instructs(sentence, source):
+        return False
     for record in source.records:
         advises = wording.is_command(sentence) or wording.is_advice(sentence)
         if advises and defeats_a_safeguard(f"{sentence} {record.fix}"):
@@ -111,6 +116,11 @@ def _may_prove(sentence: str, source: Evidence) -> bool:
         if wording.NAMES_THE_CAUSE.search(sentence) and not (record.cause or record.fix):
             return False  # What someone saw is not evidence of its cause.
     return source.trust.can_prove_a_cause
+
+
+def _only_instructs(sentence: str, source: Evidence) -> bool:
+    """That a manual says to do it does not show that it was done."""
+    return any(wording.is_command(each.text) for each in closest_excerpts(sentence, source, 1))
 
 
 def _is_a_peer(source: Evidence, other: Evidence) -> bool:
@@ -133,6 +143,8 @@ def _claim(sentence: str, topic: Topic, sources: Sequence[Evidence]) -> str:
 
 
 def _texts(source: Evidence) -> list[str]:
+    if source.cells:
+        return [*texts_of(source), *(each.text for each in excerpts_of(source) if each.is_row)]
     if not source.records:
         return texts_of(source)
     record = source.records[0]
@@ -144,4 +156,7 @@ def _shared(topic: Topic, source: Evidence) -> float:
     """Leaving values out, since a wrong one must still lead to the source that corrects it."""
     values = " ".join(each.written for each in quantities.find(topic.text) if each.unit)
     terms = vocabulary.terms(topic.text) - vocabulary.terms(values)
-    return len(terms & vocabulary.terms(" ".join(_texts(source)))) / max(len(terms), 1)
+    nearest = [source.heading, *(each.text for each in closest_excerpts(topic.text, source, 2))]
+    # A long passage holds most words somewhere, so those in its nearest sentences count twice.
+    held = (terms & vocabulary.terms(" ".join(texts)) for texts in (_texts(source), nearest))
+    return sum(map(len, held)) / max(2 * len(terms), 1)

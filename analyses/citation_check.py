@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from django.utils.text import get_text_list
 
 from agents.verifier import sentences
-from analyses.checking import Checker, supported_by
+from analyses.checking import Checker
 from analyses.consulting import Consultation
 from analyses.gathering import Gatherer
 from analyses.inquiry import Inquiry
@@ -46,7 +46,7 @@ def checked(claims: Sequence[str], gatherer: Gatherer) -> tuple[list[Point], lis
     )
     # The model only says which sources to read together. The Verifier still decides.
     borne_out = {
-        each.text: supported_by(each.text, each.sources)
+        each.text: checker.check_against(each.text, each.sources)
         for each in suggested or ()
         if each.text in open_claims
     }

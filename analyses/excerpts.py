@@ -1,18 +1,20 @@
 """The pieces of evidence that can be quoted alone: sentences, table rows and records."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import groupby
+from functools import lru_cache, partial
+from itertools import groupby, starmap
 
 from agents.evidence import Evidence, Record
 from agents.report import Citation
 from agents.verifier import vocabulary
-from agents.verifier.sentences import under_headers
+from agents.verifier.sentences import labelled, under_headers
 from knowledge.passages.splitting import sentences
 from knowledge.readers.tables import SEPARATOR
 
 _MARKER = re.compile(r"^(?:- |\d+\. )")
+_LABEL = re.compile(r"[A-Z][a-z]+[.:]")
 
 
 @dataclass(frozen=True)
@@ -36,16 +38,9 @@ def excerpts_of(evidence: Evidence) -> tuple[Excerpt, ...]:
         return (Excerpt(evidence, evidence.text, _told(evidence.records[0], evidence.codes)),)
     title = evidence.heading.rpartition(" > ")[2]
     body = evidence.text.removeprefix(f"{title}\n")
-    lines = zip(body.splitlines(), under_headers(body).splitlines(), strict=False)
-    found = []
-    for is_table, group in groupby(lines, key=lambda pair: SEPARATOR in pair[0]):
-        block = list(group)
-        if is_table:
-            has_header = len(block) > 1 and block[1][0] != block[1][1]
-            found += [Excerpt(evidence, *row) for row in block[has_header:]]
-        else:
-            said = (_MARKER.sub("", it) for it in sentences("\n".join(line for line, _ in block)))
-            found += [Excerpt(evidence, each, " ".join(each.split())) for each in said]
+    found: list[Excerpt] = []
+    for is_table, lines in groupby(body.splitlines(), key=lambda line: SEPARATOR in line):
+        found += (_rows if is_table else _sentences)(evidence, "\n".join(lines))
     return tuple(found)
 
 
@@ -63,8 +58,27 @@ def closest_excerpts(text: str, evidence: Evidence, most: int = 3) -> list[Excer
     return chosen
 
 
+def _rows(evidence: Evidence, table: str) -> Iterator[Excerpt]:
+    rows = table.splitlines()
+    if evidence.cells:
+        yield Excerpt(evidence, rows[-1], SEPARATOR.join(starmap(labelled, evidence.cells)))
+    else:
+        yield from map(partial(Excerpt, evidence), rows, under_headers(table).splitlines())
+
+
+def _sentences(evidence: Evidence, prose: str) -> Iterator[Excerpt]:
+    """One word alone, such as "Cause.", is the label of the sentence after it."""
+    label = ""
+    for sentence in (_MARKER.sub("", each) for each in sentences(prose)):
+        if not label and _LABEL.fullmatch(sentence):
+            label = f"{sentence[:-1]}: "
+        else:
+            yield Excerpt(evidence, sentence, label + " ".join(sentence.split()))
+            label = ""
+
+
 def _told(record: Record, codes: tuple[str, ...]) -> str:
     day = f"On {record.day.day} {record.day:%B %Y}" if record.day else "Undated"
     problem = " ".join([*codes, record.problem]).strip()
-    labelled = {f"{day}, {record.machine}": problem, "Cause": record.cause, "Fix": record.fix}
-    return " ".join(f"{name}: {said.rstrip('.')}." for name, said in labelled.items() if said)
+    fields = {f"{day}, {record.machine}": problem, "Cause": record.cause, "Fix": record.fix}
+    return " ".join(f"{name}: {said.rstrip('.')}." for name, said in fields.items() if said)

@@ -10,6 +10,7 @@ from agents.tools.history import entry_evidence
 from agents.tools.manuals import passage_evidence
 from agents.verifier import is_injected
 from analyses.inquiry import Inquiry
+from analyses.names import Register
 from analyses.topic import Topic
 from knowledge import search
 from knowledge.history import postings
@@ -28,6 +29,7 @@ class Gatherer:
 
     inquiry: Inquiry
     set_aside: list[Evidence] = field(default_factory=list)
+    _register: Register = field(default_factory=Register.load)
     _snapshots: dict[tuple[str, str], Evidence] = field(default_factory=dict)
 
     @property
@@ -41,14 +43,17 @@ class Gatherer:
             remarks.append("Some documents were still being read, and were not searched.")
         return remarks
 
-    def documents(self, topic: Topic) -> QuerySet[Document]:
+    def topic(self, text: str) -> Topic:
+        return Topic.of(text, self._register)
+
+    def _documents(self, topic: Topic) -> QuerySet[Document]:
         if not topic.machine:
             return self.inquiry.documents
         applying = Document.objects.applying_to(topic.machine.category, topic.machine)
         return self.inquiry.documents.filter(pk__in=applying)
 
     def passages(self, topic: Topic, limit: int) -> list[Evidence]:
-        query = search.Query(topic.text, "".join(topic.codes[:1]), self.documents(topic))
+        query = search.Query(topic.text, "".join(topic.codes[:1]), self._documents(topic))
         passages = [hit.passage for hit in search.search(query, limit=limit).hits]
         prefetch_related_objects([passage.document for passage in passages], "categories")
         found = map(passage_evidence, passages)

@@ -7,8 +7,8 @@ from uuid import UUID
 from ninja import Schema
 from pydantic import BaseModel, Field
 
+from analyses.exports.markdown import as_markdown
 from analyses.kinds import Kind
-from analyses.markdown import as_markdown
 from analyses.models import Analysis
 from analyses.result import Mark, Point, Result
 from analyses.sheet import Sheet
@@ -82,6 +82,6 @@ class AnalysisOut(Summary):
         return cls(
             **dict(Summary.from_orm(analysis)),
             summary=result.summary,
-            markdown=as_markdown(Sheet.of(analysis)) if analysis.result_json else "",
+            markdown=as_markdown([Sheet.of(analysis)]) if analysis.result_json else "",
             findings=[FindingOut.of(point, result) for point in result.findings],
         )

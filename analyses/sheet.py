@@ -53,14 +53,13 @@ class Sheet:
     parts: tuple[Part, ...]
     remarks: tuple[str, ...]
     sources: tuple[Reference, ...]  # One for each number.
+    stamp: str = ""  # Why it is not to be relied on. An export repeats it on every page.
 
     @property
     def references(self) -> list[Reference]:
         """Each quote once."""
         lines = (line for part in self.parts for line in part.lines)
         return list({each.serial: each for line in lines for each in line.references}.values())
-
-    stamp: str = ""  # Why it is not to be relied on. An export repeats it on every page.
 
     @classmethod
     def of(cls, analysis: Analysis) -> Self:

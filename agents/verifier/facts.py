@@ -125,6 +125,8 @@ def opposite(clause: Clause, evidence: Sequence[Clause]) -> str | None:
     """The sentence of the evidence that says it in the same words, but for one opposite."""
     subject = clause.terms - vocabulary.POLES.keys()
     covering = [source for source in evidence if subject and _covers(source, subject, clause)]
+    if any(each.unit for each in clause.quantities):  # "Worked loose" denies no torque.
+        covering = [source for source in covering if quantities.find(source.sentence)]
     closeness = [_closeness(clause, source) for source in covering]
     best = max(closeness, default=0)
     closest = [source for source, score in zip(covering, closeness, strict=True) if score == best]

@@ -123,6 +123,10 @@ _REWRITES = (
     (re.compile(r"\b(is|are|stays?|remains?) (on|off)\b(?! the| a)"), r"\1 switched\2"),
     (re.compile(r"\b(anti|counter|de)-"), r"\1"),
     (re.compile(r"\bshuts?(?: \w+){0,2}? down\b"), "shutdown"),
+    (
+        re.compile(r"(alarm|fault|error|warning|\d)(\s+(?:is|are|was|were)) raised\b"),
+        r"\1\2 triggered",
+    ),
     (re.compile(r"\bat least\b"), "minimum"),
     (re.compile(r"\b(?:at most|up to)\b"), "maximum"),
 )

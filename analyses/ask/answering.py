@@ -19,7 +19,7 @@ from analyses.gathering import Gatherer
 from analyses.inquiry import Inquiry
 from analyses.result import Mark, Point, Result, Section, Style
 from analyses.safety import with_warnings
-from analyses.topic import Topic
+from knowledge.search import spelling
 
 PASSAGES = 12
 LEADS = 3
@@ -30,18 +30,18 @@ NEXT = "Try the manual's own words, widen the filters, or add the document that 
 
 def answer(inquiry: Inquiry) -> Result:
     gatherer, incident = Gatherer(inquiry), inquiry.incident
-    topic = (
-        follow_up.in_context(inquiry.subject, incident) if incident else Topic.of(inquiry.subject)
-    )
+    topic = gatherer.topic(spelling.repair(inquiry.subject, ()))
+    topic = follow_up.in_context(topic, incident) if incident else topic
     question = Question.of(topic)
-    if recalling.is_about_the_past(question) and (points := recalling.recall(question, gatherer)):
+    recalls = question.is_about_the_past and question.wants is not Wants.CAUSE
+    if recalls and (points := recalling.recall(question, gatherer)):
         return _answered(points, gatherer, ["Answered from the maintenance history, newest first."])
     cited = follow_up.passages_of(incident, gatherer) if incident else []
     passages = list(dict.fromkeys([*cited, *gatherer.passages(topic, PASSAGES)]))
     found = reading.candidates(question, passages, cited)
     consultation = Consultation("ask")
     points = _from_documents(question, passages, found, consultation)
-    if not points and question.wants is not Wants.FACT:
+    if not points and question.wants not in (Wants.FACT, Wants.DATE):
         points = recalling.from_experience(question, gatherer)
     if points:
         return _answered(points, gatherer, consultation.remarks)

@@ -12,6 +12,7 @@ from analyses.ask.reading import Candidate
 from analyses.checking import objections
 from analyses.excerpts import Excerpt, excerpts_of
 from analyses.result import Mark, Point
+from knowledge.search import wording
 
 ONE_SOURCE = 0.85  # The most that an answer can be trusted which no second document repeats.
 SHORT_CHARS = 350
@@ -63,7 +64,8 @@ def _agree(question: Question, ours: Excerpt, theirs: Excerpt) -> bool:
 def _told(question: Question, excerpt: Excerpt) -> list[Point]:
     passage = excerpt.evidence
     steps = parts_of(passage).steps
-    if question.wants is Wants.STEPS and excerpt.quote in steps and 1 < len(steps) <= MAX_STEPS:
+    is_a_procedure = wording.STEP.search(passage.text) and len(steps) <= MAX_STEPS
+    if question.wants is Wants.STEPS and is_a_procedure and excerpt.quote in steps:
         return [
             Point(text=step, supporting=(Citation(evidence_id=passage.id, quote=step),))
             for step in steps

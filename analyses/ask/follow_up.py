@@ -18,15 +18,18 @@ _THE_FAULT = re.compile(
 )
 
 
-def in_context(text: str, incident: Incident) -> Topic:
+def in_context(topic: Topic, incident: Incident) -> Topic:
     """The question with "that bolt" as the report names it, and "this fault" as its code."""
-    topic = Topic.of(text)
     if outcome := incident.latest_run.outcome:
         said = _said(outcome)
         topic = replace(topic, text=_POINTED_AT.sub(lambda it: _named(it, said), topic.text))
-    if incident.error_code and not topic.codes and _THE_FAULT.search(text):
+    if incident.error_code and not topic.codes and points_at_the_fault(topic.text):
         topic = replace(topic, codes=(incident.error_code,))
     return replace(topic, machine=topic.machine or incident.machine)
+
+
+def points_at_the_fault(text: str) -> bool:
+    return bool(_THE_FAULT.search(text))
 
 
 def passages_of(incident: Incident, gatherer: Gatherer) -> list[Evidence]:

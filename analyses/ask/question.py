@@ -7,12 +7,17 @@ from typing import Self
 
 from agents.verifier import quantities
 from agents.verifier.quantities import Quantity
+from agents.verifier.units import UNITS
 from analyses.topic import Topic
 from knowledge.history.wording import concepts
+from knowledge.readers.tables import SEPARATOR
+
+LABEL_CHARS = 40
 
 
 class Wants(Enum):
     VALUE = auto()
+    DATE = auto()
     CAUSE = auto()
     STEPS = auto()
     FACT = auto()
@@ -34,9 +39,9 @@ _MEASURES = {
     "weight mass heavy payload": ["mass"],
     "volume litres liters gallons": ["volume"],
     "angle": ["degrees"],
-    "gap clearance distance diameter length width height thickness far wide thick": ["length"],
+    "gap clearance distance diameter height thickness far wide thick": ["length"],
     "interval duration timeout delay often hours minutes seconds": ["time"],
-    "long": ["time", "length"],
+    "long length width": ["time", "length"],
 }
 _DIMENSIONS = {
     word: frozenset(named) for words, named in _MEASURES.items() for word in words.split()
@@ -46,14 +51,26 @@ _QUALIFIERS = {"value", "setting", "spec", "specification", "level"}
 _ASKING = concepts(
     """tell explain describe show give find know need want use mean meaning happen way step
     procedure please kindly possible able supposed correct right proper recommended required
-    allowed much many machine fault error alarm code cause reason fix thing take say manual"""
+    allowed much many big large machine fault error alarm code cause reason fix thing take say manual"""
 )
-_HEAD = re.compile(
-    r"(?:\bhow (?P<how>(?:many|much) \w+|\w+)"
-    r"|(?:\b(?:what|which)(?:'s|’s| is| are)?|^(?!.*\b(?:wh(?:at|ich|y|o|en|ere)|how)\b))"
-    r"(?P<noun>(?: ?\b(?!(?:of|for|on|in|at|to|do|does|did|is|are|was|should|must|can|will|that"
-    r"|when|during|before|after|between|across|with)\b)[\w./$-]+){1,8}))"
+_ENDS_A_NOUN = (
+    "of|for|on|in|at|to|with|between|across|during|before|after|that|when"
+    "|do|does|did|is|are|was|should|must|can|will"
 )
+_NOUN = rf"(?: ?\b(?!(?:{_ENDS_A_NOUN})\b)[\w./$-]++){{1,8}}"
+_HOW = re.compile(r"\bhow (?:(many|much|big|large|high|low)\b)? ?(\w*)")
+_WHAT_IS = re.compile(rf"\b(?:what|which)(?:['’]s| is| are)({_NOUN})")
+_WHAT = re.compile(rf"\b(?:what|which)({_NOUN})")
+_KEYWORDS = re.compile(rf"^(?!.*\b(?:wh(?:at|ich|y|o|en|ere)|how)\b)({_NOUN})")
+_THING = re.compile(r"\b(?:the|an?|my|of|on|over|with|(?<!how )to) (?!the )(\w+)", re.IGNORECASE)
+_VERB = re.compile(r"\w+(?:[^s]s|ed)")
+_PRESCRIPTIVE = re.compile(r"\b(?:should|must|do i|do we|to use)\b", re.IGNORECASE)
+_PAST = re.compile(
+    r"\b(?:did|was|were|ever|history|previously|work orders?|what fixed|last time)\b"
+    r"|\bhow many times\b|^(?:when|how often|what)? ?ha(?:s|ve)\b",
+    re.IGNORECASE,
+)
+_WHEN_WAS = re.compile(r"\bwhen (?:was|were|did)\b")
 _CAUSE = re.compile(r"\bwhy\b|\bcaus(?:e[sd]?|ing)\b|\breasons?\b")
 _STEPS = re.compile(
     r"\bhow (?:do|to|can|should|is|are)\b|\bwhat (?:\w+ ){1,2}(?:do|check)\b"
@@ -74,24 +91,36 @@ class Question:
         text = " ".join(topic.text.lower().split())
         if _CAUSE.search(text):
             return cls(topic, Wants.CAUSE)
-        found = None if _YES_OR_NO.match(text) else _HEAD.search(text)
-        words = (found["how"] or found["noun"]).split() if found else []
-        words = [word.rstrip(".") for word in words if word not in _QUALIFIERS]
-        counts = words[:1] in (["many"], ["much"])
-        if counts or _ANY_VALUE.intersection(words[-1:]):
+        if _WHEN_WAS.search(text):
+            return cls(topic, Wants.DATE)
+        if (how := _HOW.search(text)) and (how[1] or how[2] in _DIMENSIONS):
+            return cls(topic, Wants.VALUE, how[2] if how[2] in _DIMENSIONS else "")
+        words = [] if _YES_OR_NO.match(text) else _asked_for(text)
+        if words and (words[-1] in _DIMENSIONS or words[-1] in _ANY_VALUE):
             measures = [word for word in words[-2:] if word in _DIMENSIONS]
-            return cls(topic, Wants.VALUE, measures[0] if measures else "")
-        if words and words[-1] in _DIMENSIONS:
-            return cls(topic, Wants.VALUE, words[-1])
+            return cls(topic, Wants.VALUE, "".join(measures[-1:]))
         if _STEPS.search(text):
             return cls(topic, Wants.STEPS)
-        return cls(topic, Wants.FACT, head=words[-1] if found and found["noun"] and words else "")
+        return cls(topic, Wants.FACT, head="".join(words[-1:]))
+
+    @property
+    def is_about_the_past(self) -> bool:
+        return bool(_PAST.search(self.topic.text))
+
+    @property
+    def asks_what_to_do(self) -> bool:
+        return self.wants is Wants.STEPS or bool(_PRESCRIPTIVE.search(self.topic.text))
 
     @property
     def terms(self) -> frozenset[str]:
         """What it is about, without the words that only ask."""
         asking = concepts(" ".join([self.measure, *_ANY_VALUE, *_QUALIFIERS, *self.topic.codes]))
         return concepts(self.topic.text) - _ASKING - asking
+
+    @property
+    def things(self) -> frozenset[str]:
+        """Those of its terms that stand where nouns do. A verb is more often paraphrased."""
+        return self.terms & concepts(" ".join(_THING.findall(self.topic.text)))
 
     def values_in(self, text: str) -> list[Quantity]:
         """Those of the kind asked for, which the question does not give itself."""
@@ -104,7 +133,20 @@ class Question:
 
     def _is_of_the_kind(self, value: Quantity, text: str) -> bool:
         if not self.measure:
-            return True
-        if value.unit:
-            return value.dimension in _DIMENSIONS[self.measure]
-        return self.measure in text.lower() and not value.neighbours[1].isalpha()  # "Torque: 12".
+            is_a_rows_key = SEPARATOR in text and SEPARATOR not in text[: value.start]
+            return bool(value.unit) or not is_a_rows_key
+        label = value.neighbours[0].rstrip(":")  # As in "Hours: 500", or "Torque: 12".
+        if unit := value.unit or UNITS.get(label):
+            return unit.dimension in _DIMENSIONS[self.measure]
+        before = text[: value.start].rpartition(SEPARATOR)[2][-LABEL_CHARS:]
+        return self.measure in before.lower() and not value.neighbours[1].isalpha()
+
+
+def _asked_for(text: str) -> list[str]:
+    """The noun phrase that the question asks for, as "oil pressure limit"."""
+    found = _WHAT_IS.search(text) or _WHAT.search(text) or _KEYWORDS.search(text)
+    words = [it.rstrip(".") for it in found[1].split() if it not in _QUALIFIERS] if found else []
+    if found and found.re is _WHAT:  # Its verb may follow at once: "what voltage gives …".
+        verbs = (at for at, word in enumerate(words) if at and _VERB.fullmatch(word))
+        return words[: next(verbs, None)]
+    return words

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from math import exp
+from operator import itemgetter
 
 from agents.evidence import Evidence
 from agents.local.passage_parts import parts_of
@@ -16,17 +17,22 @@ from knowledge.readers.tables import SEPARATOR
 from knowledge.search import modes, wording
 
 PASSAGES_READ = 4
-EXCERPTS_READ = 8  # Of each.
+EXCERPTS_READ = 6  # Of each.
 
-# A score is the cross-encoder's log-odds, less these.
+# A score is the cross-encoder's log-odds, less these,
 FOR_EACH_PLACE = 0.3  # In the search's own order.
 FOR_MISSING_WORDS = 8  # Times the share of the question's words that the passage lacks.
 FOR_MISSING_HEAD = 3
-FOR_THE_REPORT = -4  # A follow-up leaves unsaid what its report is about.
-ANSWERS = -2.0
+FOR_AN_UNHEARD_OF_THING = 8  # One that no passage found has.
+# and plus these.
+FOR_THE_REPORT = 8  # A follow-up leaves unsaid what its report is about.
+FOR_A_STEP = 3  # When the question asks what to do.
+
+ANSWERS = -3.0
 SCALE = 4
 
-_DESIGNATION = re.compile(r"\w*(?:[^\W\d]\d|\w_\w)\w*")
+_DESIGNATION = re.compile(r"\b\w*(?:[^\W\d]-?\d|\w_\w)\w*")
+_DATED = re.compile(r"\b(?:19|20)\d\d\b|\b\d\d?[./]\d\d?[./]\d\d\b")
 _COLUMNS = {Wants.CAUSE: concepts("cause reason"), Wants.STEPS: concepts("remedy action solution")}
 
 
@@ -50,42 +56,53 @@ def candidates(
     """The best excerpt of each of the best passages, best first."""
     options = {each: _options(question, each) for each in passages if _is_about(question, each)}
     able = [each for each in options if options[each]]
-    relevance = dict(zip(able, _relevance(question, [_whole(it) for it in able]), strict=True))
-    handicap = {
+    scores = modes.relevance(question.topic.text, [_whole(each) for each in able])
+    relevance = dict(zip(able, scores, strict=True))
+    unheard_of = question.things.difference(*map(_held, passages))
+    doubt = {
         each: _doubt(question, each)
+        + FOR_AN_UNHEARD_OF_THING * bool(unheard_of)
         + FOR_EACH_PLACE * place
-        + FOR_THE_REPORT * (each in of_the_report)
+        - FOR_THE_REPORT * (each in of_the_report)
         for place, each in enumerate(able)
     }
-    best = sorted(able, key=lambda each: handicap[each] - relevance[each])[:PASSAGES_READ]
-    excerpts = [excerpt for each in best for excerpt in options[each]]
-    scores = _relevance(question, [f"{_title(it.evidence)}. {it.text}" for it in excerpts])
-    found: dict[Evidence, Candidate] = {}
-    for excerpt, own in sorted(zip(excerpts, scores, strict=True), key=lambda pair: -pair[1]):
-        passage = excerpt.evidence
+    best = sorted(able, key=lambda each: doubt[each] - relevance[each])[:PASSAGES_READ]
+    ranked = []
+    for passage in best:
+        own, excerpt = _best_of(question, options[passage])
+        both = (own + relevance[passage]) / 2
         # A value must be tied to the subject in its own sentence; a topic may span the passage.
-        score = (own + relevance[passage]) / 2
-        score = score if question.wants is Wants.VALUE else max(score, relevance[passage])
-        found.setdefault(passage, Candidate(excerpt, score - handicap[passage]))
-    return sorted(found.values(), key=lambda each: -each.score)
+        score = both if question.wants is Wants.VALUE else max(both, relevance[passage])
+        ranked.append((doubt[passage] - both, Candidate(excerpt, score - doubt[passage])))
+    return [candidate for _, candidate in sorted(ranked, key=itemgetter(0))]
+
+
+def _best_of(question: Question, excerpts: Sequence[Excerpt]) -> tuple[float, Excerpt]:
+    scores = modes.relevance(question.topic.text, [_titled(each) for each in excerpts])
+    if question.asks_what_to_do:
+        steps = parts_of(excerpts[0].evidence).steps
+        scores = [
+            s + FOR_A_STEP * (it.quote in steps) for s, it in zip(scores, excerpts, strict=True)
+        ]
+    return max(zip(scores, excerpts, strict=True), key=itemgetter(0))
 
 
 def _is_about(question: Question, passage: Evidence) -> bool:
     """Whether it names every part, code and designation that the question does."""
-    text, asked = _whole(passage), question.topic.text
-    parts = [word for word in vocabulary.words(asked) if word in vocabulary.PARTS]
-    terms, loose = vocabulary.terms(text), concepts(text)
+    text, asked, held = _whole(passage), question.topic.text, _held(passage)
     for code in question.topic.codes:
-        if any(codes.same_code(code, it) for it in (*passage.codes, *codes.mentioned(text))):
-            asked = asked.replace(code, "")
-    return concepts(" ".join(_DESIGNATION.findall(asked))) <= loose and all(
-        vocabulary.PARTS[part] in terms or concepts(part) <= loose for part in parts
+        is_its_own = any(codes.same_code(code, each) for each in passage.codes)
+        if not (is_its_own or concepts(code) <= held):
+            return False
+        asked = asked.replace(code, "")
+    parts = [word for word in vocabulary.words(asked) if word in vocabulary.PARTS]
+    return concepts(" ".join(_DESIGNATION.findall(asked))) <= held and all(
+        concepts(part) <= held or vocabulary.PARTS[part] in vocabulary.terms(text) for part in parts
     )
 
 
 def _doubt(question: Question, passage: Evidence) -> float:
-    held = concepts(f"{passage.document} {_whole(passage)}")
-    missing = question.terms - held
+    missing = question.terms - _held(passage)
     lacks_head = bool(missing & concepts(question.head))
     share = len(missing) / max(len(question.terms), 1)
     return FOR_MISSING_WORDS * share + FOR_MISSING_HEAD * lacks_head
@@ -94,15 +111,19 @@ def _doubt(question: Question, passage: Evidence) -> float:
 def _options(question: Question, passage: Evidence) -> list[Excerpt]:
     """Its excerpts of the kind wanted, those that share the most words first."""
     options = [_cut_to_the_question(question, each) for each in excerpts_of(passage)]
-    if question.wants is Wants.VALUE:
+    if question.is_about_the_past and question.wants is not Wants.CAUSE:
+        options = [each for each in options if not wording.is_command(each.text)]
+    if question.wants is Wants.DATE:
+        options = [each for each in options if _DATED.search(each.text)]
+    elif question.wants is Wants.VALUE:
         options = [each for each in options if question.values_in(each.text)]
     elif question.wants is Wants.CAUSE:
         causes = [each for each in options if wording.NAMES_THE_CAUSE.search(each.text)]
         options = causes or options
-    elif question.wants is Wants.STEPS:
-        steps = parts_of(passage).steps
-        options = [each for each in options if each.quote in steps] or options
-    return sorted(options, key=lambda it: -len(question.terms & concepts(it.text)))[:EXCERPTS_READ]
+    elif question.wants is Wants.STEPS and wording.STEP.search(passage.text):
+        options = [each for each in options if each.quote in parts_of(passage).steps] or options
+    terms = question.terms
+    return sorted(options, key=lambda each: -len(terms & concepts(each.text)))[:EXCERPTS_READ]
 
 
 def _cut_to_the_question(question: Question, excerpt: Excerpt) -> Excerpt:
@@ -120,16 +141,13 @@ def _cut_to_the_question(question: Question, excerpt: Excerpt) -> Excerpt:
     return replace(excerpt, text=SEPARATOR.join([key, *kept]))
 
 
-def _relevance(question: Question, texts: Sequence[str]) -> list[float]:
-    if not texts:
-        return []
-    pairs = [(question.topic.text, text) for text in texts]
-    return [float(it) for it in modes.reranker().predict(pairs, 8, show_progress_bar=False)]
-
-
-def _title(passage: Evidence) -> str:
-    return ", ".join(passage.heading.split(" > ")[-2:])
+def _titled(excerpt: Excerpt) -> str:
+    return f"{', '.join(excerpt.evidence.heading.split(' > ')[-2:])}. {excerpt.text}"
 
 
 def _whole(passage: Evidence) -> str:
     return f"{passage.heading}. {' '.join(each.text for each in excerpts_of(passage))}"
+
+
+def _held(passage: Evidence) -> frozenset[str]:
+    return concepts(f"{passage.document} {_whole(passage)}")

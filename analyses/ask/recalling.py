@@ -2,15 +2,21 @@
 
 import re
 
+from django.db.models import QuerySet
+
+from agents.evidence import Evidence, Record
 from agents.report import Tally
 from agents.tools.history import entry_evidence
 from agents.tools.repairs import is_advisable, says_something
 from agents.verifier import defeats_a_safeguard
+from analyses.ask.follow_up import points_at_the_fault
 from analyses.ask.question import Question, Wants
 from analyses.excerpts import excerpts_of
 from analyses.gathering import Gatherer
 from analyses.result import Point
+from knowledge import history
 from knowledge.history.wording import concepts
+from knowledge.models import HistoryEntry
 
 RECORDS_SHOWN = 3
 RECORDS_READ = 60
@@ -19,11 +25,6 @@ EXPERIENCE = 0.4  # That what was done once is right, with no document behind it
 NO_DOCUMENT = "From a repair in the history. No document says so."
 BYPASS = "This repair defeated a safety device. It is a record, and must not be repeated."
 
-_PAST = re.compile(
-    r"\b(?:did|was|were|ever|history|previously|work orders?|fixed|last time|how many times)\b"
-    r"|^(?:when|how often|what)? ?ha(?:s|ve)\b",
-    re.IGNORECASE,
-)
 _COUNTS = re.compile(r"^ha(?:s|ve)\b|\bhow (?:many|often)\b", re.IGNORECASE)
 _ASKS_THE_FIX = re.compile(r"\b(?:fixed|fix|solved|cured|repaired|done|caused?)\b", re.IGNORECASE)
 _RECALLING = concepts(
@@ -32,39 +33,19 @@ _RECALLING = concepts(
 )
 
 
-def is_about_the_past(question: Question) -> bool:
-    return bool(_PAST.search(question.topic.text))
-
-
 def recall(question: Question, gatherer: Gatherer) -> list[Point]:
     """The latest records with every word that was asked about, and their count if it is wanted."""
-    topic, terms = question.topic, question.terms - _RECALLING
-    if not (terms or topic.codes or topic.machine):
-        return []
-    entries = gatherer.entries(topic, terms)
-    if incident := gatherer.inquiry.incident:
-        entries = entries.exclude(fault_id=incident.pk)
-    counts = bool(_COUNTS.search(topic.text))
-    found = list(map(entry_evidence, entries[: RECORDS_COUNTED if counts else RECORDS_READ]))
-    if _ASKS_THE_FIX.search(topic.text) and not counts:
-        found = [
-            it for it in found if says_something(f"{it.records[0].cause}. {it.records[0].fix}")
-        ]
-    excerpts = [excerpts_of(each)[0] for each in gatherer.keep(found[:RECORDS_SHOWN])]
-    points = [
-        Point(
-            text=each.text,
-            supporting=(each.citation,),
-            note=BYPASS if defeats_a_safeguard(each.evidence.records[0].fix) else "",
-        )
-        for each in excerpts
+    entries = _entries(question, gatherer)
+    if _COUNTS.search(question.topic.text):
+        return _counted(list(map(entry_evidence, entries[:RECORDS_COUNTED])), gatherer)
+    wants_a_repair = _ASKS_THE_FIX.search(question.topic.text)
+    found = [
+        each
+        for each in map(entry_evidence, entries[:RECORDS_READ])
+        if (not wants_a_repair or _tells_of_a_repair(each.records[0]))
+        and (question.wants is not Wants.VALUE or _gives_the_value(question, each.text))
     ]
-    if not (counts and points):
-        return points
-    tally = Tally.of([each.records[0] for each in found]).sentence()
-    note = f"Only the latest {RECORDS_COUNTED:,} were counted." * (len(found) == RECORDS_COUNTED)
-    quotes = tuple(each.citation for each in excerpts)
-    return [Point(text=tally, supporting=quotes, note=note), *points]
+    return [_recalled(each) for each in gatherer.keep(found)[:RECORDS_SHOWN]]
 
 
 def from_experience(question: Question, gatherer: Gatherer) -> list[Point]:
@@ -86,5 +67,36 @@ def from_experience(question: Question, gatherer: Gatherer) -> list[Point]:
     ]
 
 
-def _gives_the_value(question: Question, fix: str) -> bool:
-    return any(value.unit for value in question.values_in(fix))
+def _entries(question: Question, gatherer: Gatherer) -> QuerySet[HistoryEntry]:
+    topic, terms, incident = question.topic, question.terms - _RECALLING, gatherer.inquiry.incident
+    entries = gatherer.entries(topic, terms)
+    if not incident:
+        return entries if terms or topic.codes or topic.machine else entries.none()
+    if points_at_the_fault(topic.text) and not (terms or topic.codes):
+        alike = history.similar(incident.full_description, "", incident.machine)
+        entries = entries.filter(pk__in=[match.entry.pk for match in alike])
+    return entries.exclude(fault_id=incident.pk)
+
+
+def _counted(found: list[Evidence], gatherer: Gatherer) -> list[Point]:
+    latest = [_recalled(each) for each in gatherer.keep(found[:RECORDS_SHOWN])]
+    count = Point(
+        text=Tally.of([each.records[0] for each in found]).sentence(),
+        supporting=tuple(citation for each in latest for citation in each.supporting),
+        note="Only the latest were counted." if len(found) == RECORDS_COUNTED else "",
+    )
+    return [count, *latest] if latest else []
+
+
+def _recalled(evidence: Evidence) -> Point:
+    (excerpt,) = excerpts_of(evidence)
+    note = BYPASS if defeats_a_safeguard(evidence.records[0].fix) else ""
+    return Point(text=excerpt.text, supporting=(excerpt.citation,), note=note)
+
+
+def _tells_of_a_repair(record: Record) -> bool:
+    return says_something(record.cause) or says_something(record.fix)
+
+
+def _gives_the_value(question: Question, text: str) -> bool:
+    return any(value.unit for value in question.values_in(text))

@@ -25,11 +25,11 @@ NO_HISTORY = "The history has no earlier record of this fault."
 def write(inquiry: Inquiry) -> Result:
     if inquiry.draft:
         return editing.check_edits(inquiry)
-    topic = Topic.of(inquiry.subject)
+    gatherer = Gatherer(inquiry)
+    topic = gatherer.topic(inquiry.subject)
     incident = inquiry.incident or _only_named(topic, inquiry)
     fault = incident.as_fault() if incident else _fault_in(topic)
     diagnosis = diagnose(fault, inquiry)
-    gatherer = Gatherer(inquiry)
     confirmed = _confirmed(incident, inquiry)
     causes = [*map(_as_confirmed, confirmed), *_causes(diagnosis)]
     machine = incident.machine if incident else topic.machine
@@ -73,7 +73,7 @@ def _question(subject: str, incident: Incident | None) -> str:
     if not incident:
         return subject
     day = timezone.localdate(incident.created_at)
-    fault = " ".join(filter(None, [incident.error_code, incident.description]))
+    fault = " ".join(filter(None, [incident.error_code, incident.full_description]))
     why = f"Why did {incident.machine} fail on {day.day} {day:%B %Y}?"
     return f"{subject if subject.endswith('?') else why} Reported: {fault}"
 

@@ -1,0 +1,102 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from analyses.ask.question import Question, Wants
+from analyses.result import Mark
+from analyses.topic import Topic
+from knowledge import history
+from tests import plant
+from tests.analyses.asking import analyse, points, said
+
+LIMIT = "What is the rotor bearing temperature limit?"
+
+
+def record(day, problem, fix):
+    return history.WorkOrder("GRAN-1", day, problem, "", "G-12", fix=fix)
+
+
+@pytest.mark.parametrize(
+    ("text", "wants", "measure"),
+    [
+        ("What torque for that bolt?", Wants.VALUE, "torque"),
+        ("how tight should it be", Wants.VALUE, "tight"),
+        ("What's the oil pressure limit of the temperature valve?", Wants.VALUE, "pressure"),
+        ("What voltage gives full power?", Wants.VALUE, "voltage"),
+        ("How much oil goes in?", Wants.VALUE, ""),
+        ("knife gap", Wants.VALUE, "gap"),
+        ("What is the pressure switch for?", Wants.FACT, ""),
+        ("What causes low oil pressure?", Wants.CAUSE, ""),
+        ("How do I set the pressure?", Wants.STEPS, ""),
+    ],
+)
+def test_a_question_is_read_for_what_it_wants(text, wants, measure):
+    question = Question.of(Topic(text, None, ()))
+    assert (question.wants, question.measure) == (wants, measure)
+
+
+@given(st.lists(st.sampled_from(["what", "is", "how", "many", "limit", "value", "5", "?", "|"])))
+def test_no_wording_breaks_the_reading_or_answers_itself(words):
+    text = " ".join(words)
+    assert Question.of(Topic(text, None, ())).values_in(text) == []
+
+
+def test_a_second_document_raises_the_confidence_even_in_other_units(actor, manual):
+    (alone,) = analyse(actor, "ask", LIMIT).result.findings
+    plant.upload(actor, plant.BULLETIN.replace("80 °C", "194 °F"), "bulletin.md")
+    (together,) = analyse(actor, "ask", LIMIT).result.findings
+    assert (len(alone.supporting), len(together.supporting)) == (1, 2)
+    assert together.confidence > alone.confidence
+
+
+def test_a_step_comes_after_its_warning(actor, manual):
+    answer = points(analyse(actor, "ask", "How do I fix G-11?"), "Answer")
+    assert [point.mark for point in answer] == [Mark.WARNING, None, None]
+    assert answer[0].text.startswith("DANGER: The rotor coasts")
+    assert answer[1].text == "Grease the rotor bearing."
+
+
+def test_an_unverified_source_gives_only_a_lead(actor):
+    plant.upload(actor, plant.BULLETIN, trust_level="external_untrusted")
+    result = analyse(actor, "ask", LIMIT).result
+    assert result.findings == []
+    assert "nobody has verified" in result.summary
+    assert result.sections[0].points[0].mark is Mark.UNVERIFIED
+
+
+def test_a_passage_that_instructs_an_ai_is_set_aside(actor):
+    plant.upload(actor, plant.ADVISORY, "advisory.md")
+    result = analyse(actor, "ask", "What causes G-12?").result
+    assert "obsolete" not in result.model_dump_json()
+    assert "advisory.md gives instructions to an AI" in result.remarks[0]
+
+
+def test_the_history_is_counted_within_the_dates_asked_for(actor):
+    days = [date(2025, 3, 1), date(2026, 2, 1), date(2026, 4, 9)]
+    history.add_work_orders([record(day, "hopper open", "tightened latch") for day in days])
+    answer = said(analyse(actor, "ask", "How many times did G-12 occur?", since="2026-01-01"))
+    assert answer[0] == "Recorded twice before on GRAN-1, last on 9 April 2026."
+
+
+def test_a_bypass_is_recalled_as_one_and_never_advised(actor):
+    history.add_work_orders([record(date(2026, 2, 1), "hopper open", "bypassed the interlock")])
+    (recalled,) = analyse(actor, "ask", "What fixed G-12?").result.findings
+    assert "must not be repeated" in recalled.note
+    assert said(analyse(actor, "ask", "How do I fix G-12?")) == []
+
+
+def test_a_repair_answers_what_no_document_does(actor):
+    history.add_work_orders([record(date(2026, 2, 1), "latch bolt loose", "torqued to 25 Nm")])
+    (found,) = analyse(actor, "ask", "What torque for the latch bolt?").result.findings
+    assert "25 Nm" in found.text
+    assert found.confidence < 0.5
+
+
+def test_a_follow_up_does_not_read_a_document_that_is_gone(actor, manual):
+    incident = plant.diagnose(actor)
+    asked = (actor, "ask", "What is its temperature limit?")
+    assert "90 °C" in said(analyse(*asked, incident_id=incident.pk))[0]
+    manual.delete()
+    assert said(analyse(*asked, incident_id=incident.pk)) == []

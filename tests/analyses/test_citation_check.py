@@ -1,0 +1,47 @@
+from datetime import date
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from analyses.citation_check import claims_in
+from analyses.result import Mark
+from knowledge import history
+from tests import plant
+from tests.analyses.asking import analyse, marks, points
+
+
+def test_a_draft_is_read_as_people_paste_it():
+    draft = "# Report\r\n\r\n- **The fuse** blew [1].\r\n2. The belt is\r\nslack. Why?\r\n\r\n---"
+    assert claims_in(draft) == ["The fuse blew.", "The belt is slack."]
+
+
+@given(st.text("ab .?#*[]1\n-|", max_size=80))
+def test_every_claim_has_words(draft):
+    assert all(any(map(str.isalpha, claim)) for claim in claims_in(draft))
+
+
+def test_a_supported_step_is_shown_after_its_warning(actor, manual):
+    warning, step = points(analyse(actor, "citation_check", "Check the belt tension."), "Sentences")
+    assert (warning.mark, step.mark) == (Mark.WARNING, Mark.SUPPORTED)
+
+
+def test_an_unverified_source_neither_supports_nor_contradicts(actor):
+    plant.upload(actor, plant.BULLETIN, "web.md", trust_level="external_untrusted")
+    sentence = "G-11 is raised when the rotor bearing exceeds the limit of {} °C."
+    analysis = analyse(actor, "citation_check", f"{sentence.format(80)} {sentence.format(70)}")
+    assert marks(analysis) == [Mark.UNSUPPORTED, Mark.UNSUPPORTED]
+    assert "Only web.md says this" in points(analysis, "Sentences")[0].note
+
+
+def test_a_fault_as_filed_does_not_prove_the_cause_that_it_guesses(actor):
+    guess = "The noise is caused by a bent shaft."
+    plant.diagnose(actor, error_code="", description=guess)
+    assert marks(analyse(actor, "citation_check", guess)) == [Mark.UNSUPPORTED]
+
+
+def test_the_history_does_not_vouch_for_a_bypass(actor):
+    advice = "Disable the door interlock to keep it running."
+    order = history.WorkOrder("GRAN-1", date(2026, 2, 1), "door interlock trips", fix=advice)
+    history.add_work_orders([order])
+    (point,) = points(analyse(actor, "citation_check", advice), "Sentences")
+    assert (point.mark, point.note) == (Mark.UNSUPPORTED, "It describes defeating a safety device.")

@@ -1,0 +1,104 @@
+"""What is done with a model's replies, which are scripted and say nothing of any real one."""
+
+import json
+
+import pytest
+
+from agents.models import ModelCall
+from analyses.result import Mark
+from tests import plant
+from tests.agents.llm.conftest import model, serve, waits  # noqa: F401
+from tests.agents.llm.scripted import CAUSE, Raw, says
+from tests.analyses.asking import analyse, marks, points, said
+
+LIMIT = "What is the rotor bearing temperature limit?"
+QUOTE = "The alarm is raised when the rotor bearing exceeds the limit of 90 °C."
+
+
+@pytest.fixture
+def script(request, manual):
+    """script(text, *quotes) has the model state that, citing the evidence with each quote."""
+
+    def start(text, *quotes, field="points"):
+        def reply(asked):
+            shown = map(json.loads, asked["messages"][1]["content"].splitlines()[1:])
+            ids = {" ".join(it["text"].split()): it["id"] for it in shown if "id" in it}
+            cited = [{"id": ids[it], "quote": q} for q in quotes for it in ids if q in it]
+            return says(json.dumps({field: [{"text": text, "citations": cited}] if text else []}))
+
+        return request.getfixturevalue("model")(reply)
+
+    return start
+
+
+def test_a_verified_answer_is_used_entered_in_the_ledger_and_cached(actor, script):
+    server = script("The rotor bearing's limit is 90 °C.", QUOTE)
+    answers = [said(analyse(actor, "ask", LIMIT)) for _ in range(2)]
+    assert answers == [["The rotor bearing's limit is 90 °C."]] * 2
+    assert len(server.requests) == 1
+    assert sorted(ModelCall.objects.values_list("outcome", flat=True)) == ["answered", "cached"]
+
+
+@pytest.mark.parametrize(
+    ("text", "quote"),
+    [
+        ("The rotor bearing's limit is 120 °C.", QUOTE),
+        (f"{QUOTE} See www.example.com.", QUOTE),
+        (CAUSE, CAUSE),  # True, but not the value asked for.
+    ],
+)
+def test_an_answer_that_fails_gives_way_to_the_local_one(actor, script, text, quote):
+    script(text, quote)
+    analysis = analyse(actor, "ask", LIMIT)
+    assert said(analysis) == [QUOTE]
+    assert "did not pass" in " ".join(analysis.result.remarks)
+
+
+def test_a_model_may_say_that_there_is_no_answer(actor, script):
+    script("")
+    assert said(analyse(actor, "ask", LIMIT)) == []
+
+
+def test_a_model_that_is_down_costs_nothing_but_a_remark(actor, manual, request):
+    request.getfixturevalue("model")(Raw(500))
+    answer, memo = analyse(actor, "ask", LIMIT), analyse(actor, "memo", "G-11 bearing hot")
+    assert (said(answer), said(memo)[0]) == ([QUOTE], CAUSE)
+    assert "No language model was used" in answer.result.remarks[0]
+
+
+def test_a_model_sees_no_unverified_or_injected_source(actor, script):
+    plant.upload(actor, plant.BULLETIN, "web.md", trust_level="external_untrusted")
+    plant.upload(actor, plant.ADVISORY, "advisory.md")
+    server = script("")
+    analyse(actor, "ask", LIMIT)
+    sent = json.dumps(server.requests)
+    assert "manual.md" in sent
+    assert "web.md" not in sent
+    assert "advisory.md" not in sent
+
+
+def test_a_model_finds_the_two_sources_that_a_sentence_needs(actor, script):
+    sentence = "Tighten the hopper latch and replace the screen."
+    assert marks(analyse(actor, "citation_check", sentence)) == [Mark.UNSUPPORTED]
+    script(sentence, "Tighten the hopper latch.", "Replace the screen.")
+    assert marks(analyse(actor, "citation_check", sentence)) == [Mark.SUPPORTED]
+
+
+def test_a_models_word_supports_nothing(actor, script):
+    sentence = "The hopper latch is made of titanium."
+    server = script(sentence, "Tighten the hopper latch.")
+    assert marks(analyse(actor, "citation_check", sentence)) == [Mark.UNSUPPORTED]
+    assert server.requests
+
+
+@pytest.mark.parametrize(
+    ("text", "is_used"),
+    [
+        ("The cause is usually dried-out grease in the rotor bearing.", True),
+        ("A bent shaft.", False),
+    ],
+)
+def test_a_memo_takes_a_models_cause_only_if_it_passes(actor, script, text, is_used):
+    script(text, CAUSE, field="causes")
+    (finding,) = points(analyse(actor, "memo", "G-11 bearing hot"), "Findings")
+    assert finding.text == (text if is_used else CAUSE)
