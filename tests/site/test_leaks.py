@@ -71,6 +71,13 @@ def value_for(field):
     return next((value for kind, value in VALUES.items() if isinstance(field, kind)), [])
 
 
+def depth(model):
+    """How many owners it has above it. A case's policy admits a row only after its owner."""
+    keys = (f for f in model._meta.concrete_fields if f.is_relation and f.related_model != model)
+    owners = [f.related_model for f in keys if f.remote_field.on_delete is models.CASCADE]
+    return max((1 + depth(owner) for owner in owners), default=0)
+
+
 def plant_row(model):
     unset = [
         f for f in model._meta.concrete_fields if not (f.has_default() or f.null or f.generated)
@@ -98,6 +105,8 @@ def everything_stored(tenant):
 
 @pytest.fixture
 def victim(other_tenant):
+    insider = User.objects.create_user(SECRET, pk=PLANTED_NUMBER)
+    Membership.objects.create(pk=PLANTED_NUMBER, tenant=other_tenant, user=insider)
     with tenant_scope(other_tenant.pk):
         actor = Actor.for_operator(other_tenant, SECRET)
         upload(actor, f"# Manual\n\n## G-11 {WORDS}\n\nIt is caused by {MARKER}.", f"{SECRET}.md")
@@ -106,10 +115,8 @@ def victim(other_tenant):
         history.add_work_orders([history.WorkOrder("GRAN-1", None, MARKER, "", "G-11", fix=MARKER)])
         diagnose(actor, description=MARKER)
         with transaction.atomic():  # The rows refer to one another.
-            for model in tenant_models():
+            for model in sorted(tenant_models(), key=depth):
                 plant_row(model)
-    insider = User.objects.create_user(SECRET, pk=PLANTED_NUMBER)
-    Membership.objects.create(pk=PLANTED_NUMBER, tenant=other_tenant, user=insider)
     ApiToken(pk=PLANTED_NUMBER, tenant=other_tenant, name=MARKER).issue()
     Invitation(pk=PLANTED_NUMBER, tenant=other_tenant, name=MARKER).issue(insider)
     return other_tenant

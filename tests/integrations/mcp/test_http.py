@@ -52,7 +52,8 @@ def test_a_wait_that_runs_out_gives_the_ticket(mcp, work, manual):
     assert client.data("file_incident", **plant.FAULT, wait_seconds=0.1)["status"] == "queued"
     started = client.data("start_analysis", kind="ask", subject="G-11 limit?", wait_seconds=0)
     work()
-    assert "90 °C" in client.data("get_analysis", id=started["id"])["markdown"]
+    analysis = client.data("get_analysis", id=started["id"])
+    assert "90 °C" in analysis["markdown"], analysis["error"]
 
 
 def test_the_role_decides_what_is_listed_and_what_may_be_called(mcp):
