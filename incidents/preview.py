@@ -54,8 +54,9 @@ class Preview(BaseModel):
 def preview(form: PreviewForm) -> Preview:
     fields = valid_data(form)
     code, machine = fields["error_code"], Machine.objects.find(fields["machine_id"])
-    category = Category.objects.find(fields["system_category"]) or (machine and machine.category)
-    storm = machine and storms.under_way(machine, code, timezone.now()).first()
+    own_category = machine.category if machine else None
+    category = Category.objects.find(fields["system_category"]) or own_category
+    storm = storms.under_way(machine, code, timezone.now()).first() if machine else None
     # Unlike a diagnosis it never guesses the kind: any make of machine may show "E45".
     documents = Document.objects.applying_to(category, machine).filter(in_category(category))
     return Preview(
@@ -90,7 +91,7 @@ def _meanings(code: str, documents: QuerySet[Document]) -> list[Meaning]:
 def _meaning(code: str, passage: Passage) -> Meaning:
     """Steps are left to the report, which gives them with their warnings."""
     asides = [passage.heading, code, *passage.notices]
-    said = (it.text for it in statements(passage.text) if not it.is_remedy)
+    said = (it.text for it in statements(passage.text) if not it.is_remedy and _is_prose(it.text))
     told = (text for text in said if not any(text in aside for aside in asides))
     text = " ".join(text if text.endswith(tuple(".:!?")) else f"{text}." for text in told)
     return Meaning(
@@ -101,6 +102,11 @@ def _meaning(code: str, passage: Passage) -> Meaning:
         document_id=passage.document_id,
         page=passage.page,
     )
+
+
+def _is_prose(text: str) -> bool:
+    """A data record also holds identifiers and flags."""
+    return " " in text or (text.isalpha() and not text.islower())
 
 
 def _last_fix(code: str, machine: Machine | None, category: Category | None) -> LastFix | None:

@@ -6,7 +6,6 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from agents.status import Status
 from incidents import approving
 from incidents.models import Incident, Occurrence, Run, Severity
 from incidents.runs import brief, category_to_search, start_run
@@ -80,7 +79,7 @@ def keep_report_current(actor: Actor, incident: Incident) -> None:
     if _is_untouched(run):  # Its worker cannot claim it until this transaction ends.
         if has_news:
             run.advance(fault_json=brief(incident))
-    elif has_news or run.status == Status.ERROR or _sources_changed(since=run.created_at):
+    elif has_news or run.can_resume or _sources_changed(since=run.created_at):
         approving.withdraw(actor, incident.pk)
         incident.latest_run = start_run(actor, incident)
         due = run.created_at + PAUSE

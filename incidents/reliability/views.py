@@ -1,5 +1,5 @@
 from django.core.paginator import Paginator
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
@@ -31,7 +31,7 @@ def plot(request: ActorRequest, name: str = CAUSES.name) -> HttpResponse:
 
 @require_GET
 @requires(Role.VIEWER)
-def records(request: ActorRequest, name: str, bar: int | None = None) -> HttpResponse:
+def records(request: ActorRequest, name: str, bar: int | None = None) -> HttpResponseBase:
     form = PlotForm(named(name), request.GET)
     if not form.is_valid():
         return plot(request, name=name)

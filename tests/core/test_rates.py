@@ -13,6 +13,7 @@ from traceflow.core.rates import Limited, spend
 from traceflow.core.tenancy import tenant_scope
 
 INCIDENTS = "/api/v1/incidents"
+UNCODED = FAULT | {"error_code": ""}  # So that sending it again is no alarm storm.
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +30,7 @@ def spend_all(work):
 @pytest.mark.parametrize(
     ("address", "body"),
     [
-        (INCIDENTS, FAULT),
+        (INCIDENTS, UNCODED),
         ("/api/v1/search", {"query": "bearing"}),
         ("/api/v1/verify", {"claim": "The belt slips.", "evidence": ["The belt slips."]}),
     ],
@@ -57,7 +58,7 @@ def test_a_quiet_day_saves_up_no_more_than_an_hours_worth(tenant):
 
 def test_a_refused_fault_stores_nothing_and_a_resent_one_keeps_its_ticket(api):
     def send(key):
-        return api().post_json(INCIDENTS, FAULT, headers={"Idempotency-Key": key})
+        return api().post_json(INCIDENTS, UNCODED, headers={"Idempotency-Key": key})
 
     first, _, refused, resent = map(send, "abca")
     assert (refused.status_code, resent.json()) == (429, first.json())

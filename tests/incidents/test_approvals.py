@@ -8,8 +8,10 @@ from agents.case import Case
 from agents.journal import MemoryJournal
 from agents.models import MaintenanceSystem
 from agents.tools import work_orders
+from incidents.filing import file_fault
+from incidents.forms import FaultForm
 from incidents.models import Approval, Run
-from tests.plant import diagnose
+from tests.plant import FAULT, diagnose
 from traceflow.audit.models import AuditEntry
 from traceflow.core.jobs import submit
 from traceflow.core.jobs.sweeper import sweep
@@ -42,6 +44,16 @@ def decide(api, paused, work):
 
 def test_with_no_system_set_no_run_pauses(actor, manual):
     assert diagnose(actor).latest_run.status == "completed"
+
+
+def test_a_storm_leaves_one_request_waiting_and_that_has_the_newest_details(actor, paused, work):
+    file_fault(actor, FaultForm(FAULT | {"description": "It squeals"})).latest_run.advance(
+        attempts=1
+    )
+    latest = file_fault(actor, FaultForm(FAULT | {"description": "It smokes"})).latest_run
+    work()
+    assert Approval.objects.pending().get().run == latest
+    assert Run.objects.filter(status="completed").count() == 2
 
 
 def test_the_report_is_readable_while_the_exact_call_waits(api, paused, system, work):

@@ -58,6 +58,6 @@ def test_the_page_says_what_it_does_not_know_and_what_is_already_open(member, ac
 
     diagnose(actor)
     assert "already open" in shown("G-11")
-    assert "No manual for granulator lists this code" in shown("G-99")
+    assert "No manual for granulator has an entry" in shown("G-99")
     assert "kind of machine, which is not known" in shown("G-11", "NEW-1")
     assert not shown("").strip()

@@ -39,5 +39,5 @@ def test_a_fault_filed_twice_while_open_has_not_happened_before(actor, manual):
         report = diagnose(actor, **changes).latest_run.outcome.report
         return [claim.tally.times for claim in report.claims if claim.tally]
 
-    assert counts() == counts() == []
-    assert counts(machine_id="GRAN-2") == [2]
+    assert counts(error_code="") == counts(error_code="") == []
+    assert counts(machine_id="GRAN-2", error_code="") == [2]

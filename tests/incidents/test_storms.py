@@ -14,6 +14,7 @@ from incidents.filing import file_fault
 from incidents.forms import FaultForm, ResolutionForm
 from incidents.models import Incident, Occurrence, Run
 from incidents.resolving import resolve
+from incidents.runs import cancel
 from knowledge import codes
 from knowledge.models import HistoryEntry
 from tests.plant import FAULT, MANUAL, diagnose, upload
@@ -122,6 +123,11 @@ def test_a_repeat_after_a_new_manual_gets_a_new_report(actor):
     assert diagnose(actor).latest_run.status == "insufficient_evidence"
     upload(actor, MANUAL)
     assert diagnose(actor).latest_run.status == "completed"
+
+
+def test_a_repeat_after_a_stopped_run_starts_another(actor):
+    stopped = cancel(actor, file(actor).latest_run_id)
+    assert file(actor).latest_run != stopped
 
 
 def test_ever_new_readings_queue_few_runs_and_the_last_has_the_newest(actor, work, settings):

@@ -112,7 +112,8 @@ def test_a_run_that_is_still_going_has_no_attribution(api, queued):
 
 
 def cancelled_run(actor, days_ago=0):
-    run = runs.cancel(actor, file_fault(actor, FaultForm(FAULT)).latest_run_id)
+    incident = file_fault(actor, FaultForm(FAULT | {"error_code": ""}))
+    run = runs.cancel(actor, incident.latest_run_id)
     Run.objects.filter(pk=run.pk).update(finished_at=F("finished_at") - timedelta(days_ago))
     RunEvent.objects.filter(run=run).update(at=F("at") - timedelta(days_ago))
 

@@ -23,7 +23,7 @@ def test_every_tab_opens_for_a_run_in_any_state_and_keeps_text_as_text(
     member, actor, manual, queued
 ):
     upload(actor, f"# Notes\n\n## G-11 Hot\n\nIt is caused by `{MARKUP}`.", "notes.md")
-    reported = diagnose(actor, description=f"Bearing hot {MARKUP}").latest_run
+    reported = diagnose(actor, machine_id="GRAN-2", description=f"Bearing hot {MARKUP}").latest_run
     unanswered = diagnose(actor, error_code="", description="The printer smells odd.").latest_run
     viewer = member("viewer")
 
