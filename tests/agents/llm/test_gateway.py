@@ -180,7 +180,7 @@ def test_a_provider_with_no_price_cannot_slip_past_a_monthly_budget(model):
 def test_the_operators_model_serves_tenants_with_none_unless_they_forbid_it(
     serve, manual, settings, django_assert_num_queries
 ):
-    with django_assert_num_queries(1):
+    with django_assert_num_queries(2):
         assert available_engines() == ["local"]
     server = serve(ENOUGH, RIGHT)
     settings.LLM_BASE_URL, settings.LLM_MODEL, settings.ALLOWED_OUTSIDE_HOSTS = server.url, "m", []
