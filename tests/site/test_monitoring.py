@@ -42,12 +42,12 @@ def test_metrics_count_outcomes_stages_tokens_and_what_waits(
 ):
     with django_capture_on_commit_callbacks(execute=True):
         diagnose(actor)
-        diagnose(actor)
+        diagnose(actor, machine_id="GRAN-2")
         work()
         ModelCall.objects.create(
             task=Task.JUDGE, input_tokens=70, output_tokens=5, estimated=False, milliseconds=1
         )
-    api().post_json("/api/v1/incidents", FAULT)
+    api().post_json("/api/v1/incidents", FAULT | {"machine_id": "GRAN-3"})
     figures = scrape()
     assert figures["jobs_total", "run", "completed"] == 2
     for stage in ("queued", "investigating", "diagnosing", "verifying"):

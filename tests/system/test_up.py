@@ -7,7 +7,7 @@ import pytest
 
 from evaluation.benchmarks.installation import free_port, settled, until
 
-FAULT = {"machine_id": "MOLD_IM_401", "error_code": "e47", "description": "Zone 2 stays cold."}
+FAULT = {"machine_id": "MOLD_IM_402", "error_code": "e47", "description": "Zone 2 stays cold."}
 
 
 def test_it_listens_on_loopback_only(site):
@@ -92,7 +92,7 @@ def test_up_starts_again_after_it_was_killed_and_stops_everything_when_asked(sit
     until(lambda: all(has_ended(process) for process in everything))
 
     arguments = ["--tenant", "demo", "--machine", "MOLD_IM_401", "--code", "E047"]
-    assert "heater band" in site.run("diagnose", *arguments).stdout
+    assert "heater band" in site.run("diagnose", *arguments, "Still cold.").stdout
     site.start()
 
 
