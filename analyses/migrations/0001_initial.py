@@ -32,7 +32,7 @@ class Migration(migrations.Migration):
                     "kind",
                     models.CharField(
                         choices=[
-                            ("ask", "Answer"),
+                            ("ask", "Question"),
                             ("chronology", "Chronology"),
                             ("profile", "Profile"),
                             ("contradictions", "Contradictions"),
