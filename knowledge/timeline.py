@@ -93,11 +93,21 @@ class Timeline:
         signals = list(newest.prefetch_related("document__categories")[:MOST_SIGNALS])
         for signal in signals:
             if signal.at and signal.until and (clock := self._clocks.get(signal.document_id)):
-                clock = (
-                    clock if signal.offset is None else replace(clock, zone=timezone(signal.offset))
-                )
+                if signal.offset is not None:  # It may differ within a file, in spring and autumn.
+                    clock = replace(clock, zone=timezone(signal.offset))
                 signal.at, signal.until = clock.read(signal.at), clock.read(signal.until)
+        if kind is SignalKind.DIFF:
+            self._date_by_release(signals)
         return signals
+
+    def _date_by_release(self, hunks: list[Signal]) -> None:
+        """A hunk takes effect with the first change that names its commit or version."""
+        shipped: dict[str, datetime] = {}
+        for change in self.of_kind(SignalKind.CHANGE):
+            for ref in change.refs if change.at else ():
+                shipped[ref] = min(filter(None, [change.at, shipped.get(ref)]))
+        for hunk in hunks:
+            hunk.at = hunk.until = next(filter(None, map(shipped.get, hunk.refs)), hunk.at)
 
     def assumptions(self, documents: set[UUID | None]) -> Iterator[str]:
         for file in (file for file in self._files if file.id in documents):

@@ -193,6 +193,7 @@ def _injected_contenders(fault: Fault, findings: Findings) -> Iterator[Finding]:
     for rank, finding in enumerate(findings.found):
         on_this_code = any(codes.same_code(fault.error_code, c) for c in finding.evidence.codes)
         contends = rank == 0 or on_this_code or finding.confidence >= LEAST_RIVAL
+        contends |= finding.evidence.source is Source.SIGNAL
         for each in (finding, *finding.corroboration):
             if each.evidence.injected and contends:
                 yield each

@@ -47,9 +47,12 @@ def particular(words: frozenset[str]) -> frozenset[str]:
     return words - {SLOW, TIMING_OUT, FAILING}
 
 
+def worth(word: str) -> float:
+    return 0.5 if word in (SLOW, TIMING_OUT, FAILING) else 1
+
+
 def overlap(one: frozenset[str], other: frozenset[str]) -> float:
-    shared = one & other
-    return len(particular(shared)) + 0.5 * len(shared - particular(shared))
+    return sum(map(worth, one & other))
 
 
 def _is_a_word(word: str) -> bool:

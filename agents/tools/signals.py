@@ -99,7 +99,7 @@ def _score(signal: Signal, query: str, around: str) -> float:
     gap = seconds_after(around or query, signal.at) if signal.at else None
     nearness = 0 if gap is None else 1 / (1 + abs(gap) / NEAR_SECONDS)
     words = topics(signal.name if signal.kind == SignalKind.METRIC else signal.text)
-    shared = overlap(topics(query), words)
+    shared = overlap(topics(query), words | topics(signal.document.name))
     named = not {*refs_in(query)}.isdisjoint(signal.refs)
     return (
         2 * shared / (shared + 2) + 2 * nearness + 2 * named + signal.is_onset + signal.is_trouble
@@ -120,6 +120,7 @@ def _from(document: Document, text: str, heading: str, injected: bool) -> Eviden
         injected=injected,
         document=document.name,
         document_id=document.pk,
+        page=1,
         categories=tuple(it.key for it in document.categories.all() if not document.all_categories),
         heading=heading.replace(" > ", " › "),
     )

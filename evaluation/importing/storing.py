@@ -69,7 +69,9 @@ def _read_archive(path: Path) -> tuple[list[CaseSpec], list[Entry]]:
 
 
 @transaction.atomic
-def store_set(actor: Actor, name: str, cases: Sequence[CaseSpec], corpus: Sequence[Entry]) -> EvalSet:
+def store_set(
+    actor: Actor, name: str, cases: Sequence[CaseSpec], corpus: Sequence[Entry]
+) -> EvalSet:
     eval_set, _ = EvalSet.objects.get_or_create(name=name, defaults={"has_corpus": bool(corpus)})
     if eval_set.has_corpus != bool(corpus):
         raise ValidationError(f"{name!r} is a set of another kind. Choose another name.")

@@ -52,5 +52,5 @@ def _row(document: Document, signal: values.Signal) -> Signal:
         row.at, row.until = signal.at.replace(tzinfo=UTC), until.replace(tzinfo=UTC)
         row.offset = signal.at.utcoffset()
     if signal.kind is SignalKind.DIFF:
-        row.refs = [*signal.refs, *refs_in(document.name.replace("_", " "))]
+        row.refs = [*signal.refs, *refs_in(document.name.replace("_", " "))[-1:]]  # Of old..new.
     return row

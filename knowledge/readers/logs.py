@@ -32,7 +32,8 @@ def read_log(text: str) -> Reading:
 
 def is_log(text: str) -> bool:
     lines = text[:100_000].split("\n")
-    return _is_timestamped(lines) or bool(_TRACE.search("\n".join(lines[:4])))
+    is_json = len(lines) > 1 and all(line.startswith('{"') for line in lines[:2])
+    return is_json or _is_timestamped(lines) or bool(_TRACE.search("\n".join(lines[:4])))
 
 
 def _is_timestamped(lines: Sequence[str]) -> bool:

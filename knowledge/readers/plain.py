@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from knowledge.readers.blocks import Block, Kind, Reading
+from knowledge.readers.blocks import Block, Kind, Reading, Unreadable
 from knowledge.readers.characters import read_text, tidy
 from knowledge.readers.diffs import is_diff, read_diff
+from knowledge.readers.grids import cell_text, delimited_rows
 from knowledge.readers.logs import is_log, read_log
 from knowledge.readers.notices import SIGNAL_WORDS
 from knowledge.readers.pages import single_page
 from knowledge.readers.plain_tables import RULE, Table, find_tables
+from knowledge.readers.signals import nested, stamps, timed
 from knowledge.readers.tables import header_block, is_header, row_block
 from knowledge.readers.typed import ITEM, could_be_heading, section_level
 
@@ -27,8 +30,17 @@ def read(path: Path) -> Reading:
     if is_diff(text):
         return read_diff(text)
     if is_log(text):
-        return read_log(text)
+        return _export(path, text) or read_log(text)
     return single_page(_blocks([line.rstrip() for line in text.split("\n")]))
+
+
+def _export(path: Path, text: str) -> Reading | None:
+    """A trend is often saved as text too, under a line that names its columns."""
+    if stamps.find(text.lstrip().partition("\n")[0]) is None:
+        with suppress(Unreadable):
+            rows = ([*map(cell_text, row.cells)] for row in delimited_rows(path))
+            return timed.read_records(nested.of_rows(rows))
+    return None
 
 
 def _blocks(lines: Sequence[str]) -> Iterator[Block]:

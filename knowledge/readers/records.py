@@ -20,11 +20,15 @@ _RULE = re.compile(r"^[-=#*~_ ]+$|^#+", re.MULTILINE)
 
 
 def read(path: Path) -> Reading:
-    tree = parse(read_text(path))
-    return timed.read_records(nested.of_value(_plain(tree))) or untimed(tree)
+    return read_yaml(read_text(path))
 
 
-def untimed(tree: Node) -> Reading:
+def read_yaml(text: str) -> Reading:
+    tree = parse(text)
+    return timed.read_records(nested.of_value(_plain(tree))) or _untimed(tree)
+
+
+def _untimed(tree: Node) -> Reading:
     blocks: list[Block] = []
     for document in tree.children:
         blocks += _comments(document.above)

@@ -13,7 +13,8 @@ _KEYS = re.compile(
     r"|(?:[sr]k_(?:live|test)|whsec|npm)_\w{16,}|(?:glpat-|pypi-|hvs\.|SG\.)[\w.-]{20,}"
     r"|(?<=hooks\.slack\.com/)services/[\w/]{20,}"
     r"|AIza[\w-]{30,}|A[KS]IA[A-Z0-9]{16}\b|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})"
-    r"|-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----(?:[\w\s+/=\\]|(?<=\n)-(?!----E))*(?:-----END [A-Z ]{0,30}KEY-----)?"
+    r"|-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----(?:[\w\s+/=\\]|(?<=\n)-(?!----E))*"
+    r"(?:-----END [A-Z ]{0,30}KEY-----)?"
 )
 _VALUE = r"[^\s\"'\\,;&]"
 _NAME = (

@@ -1,18 +1,17 @@
-"""What was changed: each record of a change with its hunks, and whether it was undone."""
+"""What was changed: each record of a change with its hunks."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from agents.local.onset.scene import Clue, Scene
+from agents.local.onset.scene import LOOKBACK, Clue, Scene
 from agents.report import Citation
-from agents.tools.likeness import overlap, particular, topics
+from agents.tools.likeness import overlap, topics
 from knowledge.readers.signals.values import SignalKind
 
 LINES_QUOTED = 5
 _EDIT = re.compile(r"(?:^[+-].*\n?)+", re.MULTILINE)
 _INERT = re.compile(r"(?i)\.(?:md|rst|s?css|svg|po)$|(?:^|/)(?:docs?|tests?)/|changelog|_test\.")
-_UNDOES = re.compile(r"roll(?:ed|ing)? ?back|revert|restor|undo", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,19 +31,6 @@ def changes_in(scene: Scene) -> Iterator[Change]:
     for record in records:
         yield Change(record, tuple(hunk for hunk in shipped if shipped[hunk] is record))
     yield from (Change(None, (hunk,)) for hunk in shipped if not shipped[hunk])
-
-
-def undoing(change: Change, scene: Scene) -> Clue | None:
-    """The first rollback after it, unless that names or follows another change."""
-    later = [it for it in scene.of_kind(SignalKind.CHANGE) if change.clue.lead_over(it) > 0]
-    later.sort(key=change.clue.lead_over)
-    for place, record in enumerate(later):
-        names_it = {*record.signal.refs} & {*change.clue.signal.refs}
-        same_thing = len(particular(record.words & change.clue.words)) > 1
-        is_bare = not place and not particular(scene.words_of(_UNDOES.sub("", record.signal.name)))
-        if _UNDOES.search(record.evidence.text) and (names_it or same_thing or is_bare):
-            return record
-    return None
 
 
 def edits(hunk: Clue) -> list[str]:
@@ -69,10 +55,10 @@ def can_run(hunk: Clue) -> bool:
 def _record_of(hunk: Clue, records: list[Clue]) -> Clue | None:
     """The first that names its commit; else the likest of those that could have shipped it."""
     records = sorted(records, key=lambda record: -record.lead_over(records[0]))
-    refs = {*hunk.signal.refs}
-    if named := [record for record in records if refs & {*record.signal.refs}]:
-        return named[0]
-    possible = [record for record in records if hunk.lead_over(record) >= 0]
+    for ref in hunk.signal.refs:
+        if named := [record for record in records if ref in record.signal.refs]:
+            return named[0]
+    possible = [record for record in records if 0 <= hunk.lead_over(record) <= LOOKBACK]
     likest = max(possible, key=lambda it: overlap(it.words, hunk.words), default=None)
     if likest and overlap(likest.words, hunk.words) >= 2:
         return likest

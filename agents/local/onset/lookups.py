@@ -6,7 +6,7 @@ from functools import partial
 from agents import tools
 from agents.case import Case
 from agents.findings import Findings
-from agents.local.onset.scene import MEASURED, Scene
+from agents.local.onset.scene import Scene
 from agents.local.onset.suspects import suspects_in
 from agents.tools import signals
 from knowledge.readers.signals.values import SignalKind
@@ -20,8 +20,8 @@ def trace_back(case: Case) -> list[Findings]:
 
 def _calls(case: Case) -> Iterator[Findings]:
     call, said = partial(tools.call, case), Scene(case).said
-    yield call("search_logs", query=said)
-    yield call("query_metrics", query=said)
+    yield call("search_logs", query=f"{case.fault.machine} {said}")
+    yield call("query_metrics", query=f"{case.fault.machine} {said}")
     symptom = Scene(case).symptom
     around = symptom.signal.at.isoformat() if symptom and symptom.signal.at else ""
     if around:
@@ -36,7 +36,7 @@ def _calls(case: Case) -> Iterator[Findings]:
     scene = Scene(case)
     suspects = suspects_in(case, scene)
     likeliest = " ".join(each.quote for it in suspects[:1] for each in it.citations[:3])
-    if scene.of_kind(*MEASURED) or suspects:
+    if scene.symptom or suspects:
         yield call("search_docs", query=f"{said} {likeliest[:QUERY_CHARS]} {seen}".strip())
     if suspects:
         yield call("search_code", query=likeliest[:QUERY_CHARS])

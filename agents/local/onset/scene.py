@@ -10,7 +10,6 @@ from agents.report import Citation
 from agents.tools.likeness import FAILING, overlap, particular, topics
 from agents.tools.moments import seconds_after
 from knowledge.readers.signals.values import SignalKind
-from traceflow.core.text import name_key
 
 HOUR = 3_600
 LOOKBACK = 72 * HOUR  # A leak or a filling disk takes days to show.
@@ -95,8 +94,12 @@ class Scene:
         if not (symptom := self.symptom):
             return None
         bar = SAME_SYMPTOM * self.tie(symptom)
-        alike = (it for it in self.episode if it.signal.is_onset and self.tie(it) >= bar)
-        return next((it for it in alike if overlap(it.words, self.complaint)), symptom)
+        for clue in self.episode:
+            says_no_more = clue.weight > 0.7 and particular(clue.words) <= self.complaint
+            is_alike = clue.words & self.complaint and (says_no_more or self.tie(clue) >= bar)
+            if clue is symptom or (clue.signal.is_onset and is_alike):
+                return clue
+        return symptom
 
     def tie(self, clue: Clue) -> float:
         """How surely it is what the engineer complains of."""
@@ -110,8 +113,23 @@ class Scene:
             shared *= shared >= 2
         elif not shared and (gap is not None or self._is_vague):
             shared = 0.15 if words == particular(words) else 0.3
+        shared += bool(shared) * self._support(clue)
         timely = 1 if gap is None else 0.3 + 1 / (1 + abs(gap) / (HOUR / 4))
         return clue.weight * timely * shared / (shared + 2) * (1 if clue.signal.at else 0.5)
+
+    def _support(self, clue: Clue) -> float:
+        """Of several incidents on record, the one whose records say most of what was said."""
+        near = [
+            it
+            for it in self.clues
+            if it is clue or (it.signal.at and clue.signal.at and abs(it.lead_over(clue)) < HOUR)
+        ]
+        said = frozenset[str]().union(*(it.words for it in near)) - clue.words
+        return overlap(said, self.complaint) / 2 + any(map(self._names_the_machine, near))
+
+    def _names_the_machine(self, clue: Clue) -> bool:
+        name = particular(topics(self.fault.machine))
+        return bool(name) and name <= topics(f"{clue.evidence.document} {clue.evidence.text}")
 
     @cached_property
     def _is_vague(self) -> bool:
@@ -127,8 +145,8 @@ class Scene:
 
     def _is_ours(self, clue: Clue) -> bool:
         """A file meant for every category may well be about another machine."""
-        names_it = name_key(self.fault.machine) in name_key(clue.evidence.text)
-        return bool(clue.evidence.categories) or not self.fault.category or names_it
+        is_filed_here = bool(clue.evidence.categories) or not self.fault.category
+        return is_filed_here or self._names_the_machine(clue)
 
 
 def _timestamp(clue: Clue) -> float:

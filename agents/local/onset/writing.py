@@ -9,8 +9,9 @@ from agents.evidence import Evidence
 from agents.findings import Finding
 from agents.local import writing
 from agents.local.causes import LEAST_RIVAL, MAX_CAUSES, cite
-from agents.local.onset.scene import Clue, Scene
-from agents.local.onset.suspects import Suspect, suspects_in
+from agents.local.onset.scene import LOOKBACK, Clue, Scene
+from agents.local.onset.suspects import suspects_in
+from agents.local.onset.weighing import Suspect
 from agents.report import Citation, Claim, ClaimKind, Hypothesis, Report
 from agents.tools.likeness import overlap
 from agents.tools.manuals import WHY_NOT
@@ -19,34 +20,40 @@ from knowledge import codes
 from knowledge.readers.signals.values import SignalKind
 
 MOST_CONFIDENT = 0.9  # That one thing followed another never proves that it followed from it.
-RIVAL_SHARE = 0.55  # Of the leader's score.
 MOST_ONSETS = 5
 LEAST_IN_CODE = 3
-RECORD_MORE = "Is there a log, a trend or a record of changes from the hours before it began?"
+QUESTIONS = (
+    "Are there logs or metrics of what it depends on, from the hours before it began?",
+    "Did anything change that is not on record, such as a flag, a setting or a secret?",
+    "When exactly did it begin?",
+)
 
 
 def with_signals(case: Case, documented: Report) -> Report:
     scene = Scene(case)
-    if not (scene.symptom or scene.has_releases or scene.of_kind(SignalKind.CHANGE)):
+    suspects = suspects_in(case, scene) if scene.clues else []
+    if not (suspects or scene.symptom or scene.has_releases):
         return documented
-    suspects = suspects_in(case, scene)
-    suspects = [it for it in suspects if it.score >= RIVAL_SHARE * suspects[0].score]
     is_known = _is_known(case, documented)
-    if not suspects:
-        # Where changes are on record and none fits, a runbook's usual cause is only a lead.
-        is_guess = scene.has_releases and not is_known
-        report = writing.leads_only(case) if is_guess else documented
-    else:
+    if suspects:
         report = _led_by_signals(case, scene, suspects, documented, is_known)
-    return report.model_copy(
-        update={
-            "claims": (*report.claims, *_onsets(scene)),
-            "remarks": (*_remarks(scene, suspects), *report.remarks),
-            "questions": report.questions
-            if report.hypotheses
-            else (RECORD_MORE, *report.questions[-1:]),
-        }
+    elif scene.has_releases and not is_known:
+        report = _unexplained(case, scene)
+    else:
+        report = documented
+    claims, remarks = (
+        (*report.claims, *_onsets(scene)),
+        (*_remarks(scene, suspects), *report.remarks),
     )
+    return report.model_copy(update={"claims": claims, "remarks": remarks})
+
+
+def _unexplained(case: Case, scene: Scene) -> Report:
+    """Where changes are on record and none fits, a runbook's usual cause is only a lead."""
+    report, sign = writing.leads_only(case), scene.first_sign
+    recent = {it.lead_over(sign): it for it in scene.of_kind(SignalKind.CHANGE) if sign}
+    last = [recent[lead].citation for lead in sorted(recent) if 0 < lead <= LOOKBACK][:1]
+    return report.model_copy(update={"leads": (*last, *report.leads), "questions": QUESTIONS})
 
 
 def _is_known(case: Case, documented: Report) -> bool:
@@ -64,7 +71,7 @@ def _led_by_signals(
 ) -> Report:
     leader = suspects[0]
     total = sum(it.score**3 for it in suspects)
-    sure = min(MOST_CONFIDENT, 0.15 + leader.score)
+    sure = min(MOST_CONFIDENT, 1.1 * leader.score)
     known = documented.hypotheses[0] if is_known else None
     agrees = known and len(scene.words_of(known.statement) & leader.words - scene.complaint) > 0
     if known and not agrees:

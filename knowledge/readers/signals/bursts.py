@@ -37,7 +37,8 @@ _TROUBLE = re.compile(
     r"|fault\b|exceed|exhaust|expired|killed|\btrip|warn|no space|\b(?:low|high|lost|jam)\b"
     r"|code=[a-z]{1,5}-?\d|(?:status\W{1,2}|\" )(?:5\d\d|429)\b"
 )
-_VARIABLE = re.compile(r"(?<![\w.@-])(?![45]\d\d(?:[\s,\"]|$))[^\W\d]*+[\d@][\w.@-]*")
+_STATUS = r"(?<=[ =])(?:40[134]|429|50[0234])(?:[\s,\"]|$)"
+_VARIABLE = re.compile(rf"(?<![\w.@-])(?!{_STATUS})[^\W\d]*+[\d@][\w.@-]*")
 _CODE = re.compile(r"\b[A-Z]{1,5}[-_]?\d{2,4}\b")
 _READING = re.compile(
     r"\b([A-Za-z_][\w.]{0,40})=(\d{1,12}(?:\.\d+)?)(ms|s|%|[KMG]i?B)?(?![\w.:/-])"

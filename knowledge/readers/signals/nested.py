@@ -57,9 +57,13 @@ def of_value(value: Any, name: str = "", depth: int = 0) -> Iterator[Record]:
 
 
 def _of_mapping(mapping: dict[str, Any], name: str, depth: int) -> Iterator[Record]:
-    lists = {key: it for key, it in mapping.items() if isinstance(it, list) and len(it) > 2}
+    levels = [mapping, *(it for it in mapping.values() if isinstance(it, dict))]
+    lists = {
+        k: it for level in levels for k, it in level.items() if isinstance(it, list) and it[2:]
+    }
     columns = {key: it for key, it in lists.items() if isinstance(it[0], str)}
-    if len(columns) > 1 and time_of({key: it[0] for key, it in columns.items()}):
+    own_first = {key: it[0] for key, it in columns.items() if key in mapping}
+    if len(columns) > 1 and time_of(own_first):
         rows = zip(*columns.values(), strict=False)
         yield from (_flat(dict(zip(columns, row, strict=True)), "", depth) for row in rows)
         return

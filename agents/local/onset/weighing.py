@@ -1,0 +1,121 @@
+"""Weighing each change and each earlier departure as the cause of the symptom.
+
+It must come first. It then counts for more the closer it is in time, the more words it shares with
+the complaint and with what followed it, and if a runbook speaks of it and of the symptom together.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from agents.findings import Finding
+from agents.local.onset import disputes
+from agents.local.onset.changes import Change, can_run, changes_in, edits, telling_edit
+from agents.local.onset.relating import Aftermath
+from agents.local.onset.runbooks import Runbooks
+from agents.local.onset.scene import LOOKBACK, Clue, Scene
+from agents.report import Citation
+from agents.tools.likeness import particular, topics
+from agents.tools.moments import seconds_after
+
+LEAST_SCORE = 0.36
+# What each of these is worth, in shared words:
+RUNBOOK = 1.5
+UNDESCRIBED = 1.3  # A change that does not say what it changed, so that nothing clears it.
+EDITED = 0.3  # The sight of a line that it changed.
+MOVED_FIRST = 1.1  # A series that moved before the symptom; 0.4 of this if with it.
+NEWS = 0.6  # Each word, up to four, that an error adds to the complaint.
+# What is left of the score:
+UNDATED = 0.75
+DISPUTED = 0.6
+SECOND_HAND = 0.75  # A departure has a cause of its own, which a change has not.
+
+TOGETHER_SECONDS = 60
+ROUGHLY_SECONDS = 600  # How far out a time in a description may be.
+# The parts of an entry that say where it was written and for whom, but not what happened.
+_INCIDENTAL = re.compile(r"(?<!\S)[^\s/]*/\S*|\[[^\]]{0,80}\]|[\w.]{1,40}=[^\s\"]*|^\S+: ")
+# Whatever fails, it may fail in these words.
+_COMMONPLACE = topics(
+    "connection reset peer closed refused socket pipe client retry attempt dependency unknown "
+    "intermittent transient something wrong cancelled context read write send receive details"
+)
+
+
+@dataclass(frozen=True)
+class Suspect:
+    score: float
+    clue: Clue
+    words: frozenset[str]
+    citations: tuple[Citation, ...]  # Itself, what followed it, then the symptom.
+    runbook: Finding | None = None
+    against: tuple[Citation, ...] = ()
+
+
+def changes(scene: Scene, runbooks: Runbooks) -> Iterator[Suspect]:
+    for change in changes_in(scene):
+        if not _came_first(change.clue, scene):
+            continue
+        after = Aftermath(scene, change.clue)
+        hunks: list[Clue | None] = [*filter(can_run, change.hunks)]
+        weighed = (_change(change, hunk, after, runbooks) for hunk in hunks or [None])
+        suspect = max(weighed, key=lambda it: it.score)
+        if against := tuple(disputes.against(change.clue, scene)):
+            score = max(DISPUTED * suspect.score, min(suspect.score, LEAST_SCORE))
+            suspect = replace(suspect, score=score, against=against)
+        yield suspect
+
+
+def departures(scene: Scene, runbooks: Runbooks) -> Iterator[Suspect]:
+    for clue in scene.episode:
+        lead = clue.lead_over(scene.symptom or clue)
+        if lead < -TOGETHER_SECONDS:
+            continue
+        after, name = Aftermath(scene, clue), clue.signal.name
+        words = particular(
+            scene.words_of(name if clue.signal.after else _INCIDENTAL.sub(" ", name))
+        )
+        news = words - scene.complaint - _COMMONPLACE
+        runbook = runbooks.joining(words)
+        shared = after.shared(words) + RUNBOOK * bool(runbook)
+        if clue.signal.is_trouble:
+            shared += NEWS * min(len(news), 4) - 0.8 * (not (after.effects or runbook))
+        elif not after.effects:
+            continue
+        elif clue.signal.after and clue is not scene.symptom:
+            shared += MOVED_FIRST * (1 if lead > 0 else 0.4) + after.alike(name)
+        if news or (runbook and after.effects):
+            score = SECOND_HAND * clue.weight * after.score(shared, words)
+            yield Suspect(score, clue, words, (clue.citation, *after.chain(words)), runbook)
+
+
+def _change(change: Change, hunk: Clue | None, after: Aftermath, runbooks: Runbooks) -> Suspect:
+    record, scene = change.record, after.scene
+    lines = " ".join(edits(hunk)) if hunk else ""
+    text = " ".join([*(it.signal.name for it in (record, hunk) if it), lines])
+    words = scene.words_of(text)
+    around = (change.clue.words | (hunk or change.clue).words) - words
+    runbook = runbooks.joining(words)
+    shared = after.shared(words) + after.shared(around) / 2 + after.alike(text)
+    shared += RUNBOOK * bool(runbook)
+    if hunk:
+        shared += EDITED + after.shared(scene.words_of(lines)) / 4
+    elif change.hunks or not (after.effects or runbook):
+        shared /= 3  # All it changed is prose, styles or tests; or only the complaint is like it.
+    elif change.clue.signal.refs and not particular(scene.words_of(_INCIDENTAL.sub(" ", text))):
+        shared += UNDESCRIBED
+    words = particular(words | around)
+    is_dated = record and scene.symptom and scene.symptom.signal.at
+    own = [
+        *([telling_edit(hunk, after.words)] if hunk else []),
+        *([record.citation] if record else []),
+    ]
+    score = after.score(shared, words) * (1 if is_dated else UNDATED)
+    return Suspect(score, hunk or change.clue, words, (*own, *after.chain(words)), runbook)
+
+
+def _came_first(change: Clue, scene: Scene) -> bool:
+    sign, at = scene.first_sign, change.signal.at
+    if sign and sign.signal.at:
+        return 0 <= change.lead_over(sign) <= LOOKBACK
+    late = seconds_after(scene.said, at) if at else None
+    return late is None or -LOOKBACK <= late <= ROUGHLY_SECONDS
