@@ -1,10 +1,22 @@
-"""What there is to read. Braces stand for the id of a fault, a run, a document or a machine."""
+"""What there is to read. Braces stand for an id."""
+
+from analyses.forms import AnalysisForm
+from analyses.kinds import Kind
+from analyses.starting import start
+from incidents.models import CaseIncident, Incident
+from knowledge.models import CaseFile, Document
+from traceflow.accounts.actors import Actor
+from traceflow.core.jobs import wait_for
+
+PLOTS = ["causes", "downtime", "mtbf", "mttr", "repeats", "unexplained"]
 
 PAGES = [
     "/",
     "/?q=pump",
     "/faults/new/",
+    "/faults/preview/?machine_id=LINE-0&error_code=E-1001",
     "/faults/{fault}/",
+    "/faults/{fault}/occurrences/",
     "/runs/{run}/trace/",
     "/runs/{run}/evidence/",
     "/runs/{run}/retrieval/",
@@ -23,7 +35,23 @@ PAGES = [
     "/history/imports/",
     "/machines/",
     "/machines/{machine}/",
+    "/machines/{machine}/label/",
+    "/machines/labels/",
+    "/analyses/",
+    "/analyses/new/",
+    *(f"/analyses/{{{kind}}}/" for kind in Kind.values),
+    "/analyses/{memo}/edit/",
+    "/cases/",
+    "/cases/new/",
+    *(f"/cases/{{case}}/{tab}" for tab in ["", "gather/", "upload/", "access/", "activity/"]),
+    *(f"/reliability/{plot}/" for plot in PLOTS),
+    "/reliability/causes/left-out/",
+    "/email/",
+    "/chat/",
     "/admin/",
+    "/admin/accounts/invitation/",
+    "/admin/integrations/delivery/",
+    "/admin/integrations/webhook/",
     "/admin/audit/auditentry/",
 ]
 CALLS = [
@@ -35,4 +63,27 @@ CALLS = [
     "/history",
     "/history?query=pump+runs+hot",
     "/machines",
+    "/analyses",
+    "/analyses/{chronology}",
+    "/cases/{case}",
+    "/reliability/mtbf",
 ]
+
+
+def ids_for(actor: Actor, incident: Incident) -> dict[str, object]:
+    """Opens a case file and makes each kind of analysis of the fault."""
+    case = CaseFile.objects.create(title=str(incident))
+    CaseIncident.objects.create(case_file=case, incident=incident)
+    ids: dict[str, object] = {
+        "fault": incident.pk,
+        "run": incident.latest_run_id,
+        "machine": incident.machine_id,
+        "document": Document.objects.earliest("created_at").pk,
+        "case": case.pk,
+    }
+    for kind in Kind.values:
+        subject = incident.description if kind in (Kind.ASK, Kind.CITATION_CHECK) else ""
+        form = AnalysisForm({"kind": kind, "subject": subject, "incident_id": incident.pk})
+        wait_for(analysis := start(actor, form))
+        ids[kind] = analysis.pk
+    return ids

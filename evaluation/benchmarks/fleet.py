@@ -8,18 +8,19 @@ import json
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
+from uuid import uuid4
 
 from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from evaluation.benchmarks import fleet_data
-from evaluation.benchmarks.addresses import PAGES
+from evaluation.benchmarks.addresses import PAGES, ids_for
 from evaluation.benchmarks.figures import Figure, percentile
 from evaluation.benchmarks.installation import Failed, Installation
 from incidents.models import Incident
-from knowledge.models import Document
 from knowledge.search import Mode, Query, search
+from traceflow.accounts.actors import Actor
 from traceflow.accounts.models import ApiToken, Tenant, User
 from traceflow.accounts.roles import Role
 from traceflow.core.tenancy import tenant_scope
@@ -69,7 +70,7 @@ def read() -> dict[str, Readings]:
                 "Search, p95": _searching(tenant),
                 "Recall": _recall(),
                 "Diagnosis, median": percentile(
-                    partial(fleet_data.diagnose, tenant, fleet_data.plant()), 20
+                    partial(fleet_data.diagnose, tenant, fleet_data.plant(uuid4().hex)), 20
                 ),
             }.items():
                 found.setdefault(section, {})[f"{tenant.slug} tenant"] = reading
@@ -117,12 +118,7 @@ def _viewing(tenant: Tenant) -> tuple[Readings, Readings]:
     browser = Client(SERVER_NAME="localhost")
     browser.force_login(admin, "django.contrib.auth.backends.ModelBackend")
     incident = Incident.objects.get(occurrences__idempotency_key=fleet_data.ORIGINAL)
-    ids = {
-        "fault": incident.pk,
-        "run": incident.latest_run_id,
-        "machine": incident.machine_id,
-        "document": Document.objects.earliest("created_at").pk,
-    }
+    ids = ids_for(Actor.for_operator(tenant), incident)
     times, queries = {}, {}
     for page in PAGES:
         view = partial(browser.get, page.format(**ids))

@@ -2,8 +2,9 @@
 
 import csv
 import io
+from collections import Counter
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from random import Random
 
 from knowledge.history import WorkOrder
@@ -48,18 +49,41 @@ class Plant:
         self.random = Random(seed)
         self.seed = seed
         self.entries = [self._entry(number) for number in range(entries)]
+        self.filed: Counter[str] = Counter()
 
     def manual(self) -> str:
         sections = [ENTRY.format(Thing=it["thing"].capitalize(), **it) for it in self.entries]
         return "\n".join([f"# Line manual {self.seed}\n", *sections])
 
+    def question(self) -> str:
+        return f"Why would the {self._problem(self.random.choice(self.entries))}?"
+
+    def draft(self) -> str:
+        """A sentence on every fifth fault of the manual, in words of its own."""
+        claim = "If the {thing} {symptom}, {cause} is usually to blame."
+        return " ".join(claim.format(**entry) for entry in self.entries[::5])
+
+    def log(self, lines: int) -> str:
+        """A service's, which starts to fail shortly after a deployment."""
+        start, turn = datetime(2024, 5, 1, tzinfo=UTC), lines * 3 // 4
+        said = ["INFO request served in {took} ms"] * turn + ["INFO deployed v2: queue_size=4"]
+        said += ["ERROR queue full after {took} ms"] * (lines - turn)
+        return "\n".join(
+            f"{start + timedelta(seconds=at):%FT%TZ} {line.format(took=self.random.randrange(99))}"
+            for at, line in enumerate(said)
+        )
+
     def fault(self) -> dict[str, str]:
-        """Every other one, on average, has a code."""
+        """Every other one, on average, has a code. None repeats a code on its machine, which
+        would be an alarm storm and start no run."""
         entry = self.random.choice(self.entries)
+        code = self.random.choice([entry["code"], ""])
+        line = self.filed[code]
+        self.filed[code] += bool(code)
         return {
-            "machine_id": "LINE-0",
+            "machine_id": f"LINE-{line}",
             "system_category": CATEGORY,
-            "error_code": self.random.choice([entry["code"], ""]),
+            "error_code": code,
             "description": f"The {self._problem(entry)}.",
         }
 

@@ -3,7 +3,7 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from evaluation.benchmarks.addresses import CALLS, PAGES
+from evaluation.benchmarks.addresses import CALLS, PAGES, ids_for
 from evaluation.benchmarks.plant import Plant
 from knowledge import history
 from tests.plant import BULLETIN, diagnose, upload
@@ -13,8 +13,8 @@ def add_rows(actor, numbers, work):
     for number in numbers:
         plant = Plant(str(number), entries=2)
         upload(actor, plant.manual(), f"{number}.md", category=f"kind {number}")
-        history.add_work_orders(plant.work_orders(3))
-        diagnose(actor, machine_id=f"GRAN-{number}")
+        history.add_work_orders(plant.work_orders(30))
+        ids_for(actor, diagnose(actor, machine_id=f"GRAN-{number}"))
         diagnose(actor, **plant.fault() | {"machine_id": f"PUMP-{number}"})
     work()
 
@@ -31,12 +31,7 @@ def count_queries(clients, ids):
 def test_query_counts_do_not_grow_with_the_rows(actor, member, api, manual, work):
     upload(actor, BULLETIN, "bulletin.md")  # So that reports wait for review.
     incident = diagnose(actor)
-    ids = {
-        "fault": incident.pk,
-        "run": incident.latest_run_id,
-        "machine": incident.machine_id,
-        "document": manual.pk,
-    }
+    ids = ids_for(actor, incident)
     calls = [f"/api/v1{call}" for call in CALLS]
     clients = dict.fromkeys(PAGES, member()) | dict.fromkeys(calls, api())
     add_rows(actor, [1], work)
