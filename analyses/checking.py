@@ -120,7 +120,7 @@ def _may_prove(sentence: str, source: Evidence) -> bool:
 
 def _only_instructs(sentence: str, source: Evidence) -> bool:
     """That a manual says to do it does not show that it was done."""
-    return any(wording.is_command(each.text) for each in closest_excerpts(sentence, source, 1))
+    return any(it.is_step and not it.is_row for it in closest_excerpts(sentence, source, 1))
 
 
 def _is_a_peer(source: Evidence, other: Evidence) -> bool:

@@ -7,11 +7,13 @@ from functools import lru_cache, partial
 from itertools import groupby, starmap
 
 from agents.evidence import Evidence, Record
+from agents.local.passage_parts import parts_of
 from agents.report import Citation
 from agents.verifier import vocabulary
 from agents.verifier.sentences import labelled, under_headers
 from knowledge.passages.splitting import sentences
 from knowledge.readers.tables import SEPARATOR
+from knowledge.search import wording
 
 _MARKER = re.compile(r"^(?:- |\d+\. )")
 _LABEL = re.compile(r"[A-Z][a-z]+[.:]")
@@ -26,6 +28,15 @@ class Excerpt:
     @property
     def citation(self) -> Citation:
         return Citation(evidence_id=self.evidence.id, quote=self.quote)
+
+    @property
+    def is_step(self) -> bool:
+        if self.evidence.records:
+            return False
+        steps = parts_of(self.evidence).steps
+        return wording.is_command(self.text) or any(
+            step in self.quote or self.quote in step for step in steps
+        )
 
     @property
     def is_row(self) -> bool:

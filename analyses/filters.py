@@ -16,5 +16,18 @@ class Filters(Value):
     until: date | None = None
 
     @property
+    def remarks(self) -> list[str]:
+        told = {
+            "machine": self.machine,
+            "kind of machine": self.system_category,
+            "chosen documents": len(self.documents),
+            "type of document": self.type,
+            "from": self.since,
+            "to": self.until,
+        }
+        given = "; ".join(f"{name}: {value}" for name, value in told.items() if value)
+        return [f"The sources were narrowed ({given})."] if given else []
+
+    @property
     def documents_only(self) -> bool:
         return bool(self.documents or self.type)

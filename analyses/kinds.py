@@ -2,7 +2,7 @@ from django.db import models
 
 
 class Kind(models.TextChoices):
-    ASK = "ask", "Answer"
+    ASK = "ask", "Question"
     CHRONOLOGY = "chronology"
     PROFILE = "profile"
     CONTRADICTIONS = "contradictions"

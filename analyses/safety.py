@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from agents.evidence import Evidence
-from agents.local.passage_parts import parts_of
 from agents.report import Citation
+from analyses.excerpts import Excerpt
 from analyses.result import Mark, Point
 from knowledge.search import wording
 
@@ -16,16 +16,12 @@ def with_warnings(points: Iterable[Point], evidence: Iterable[Evidence]) -> tupl
     for place, point in enumerate(points):
         for citation in (*point.supporting, *point.contradicting):
             cited = by_id[citation.evidence_id]
-            if cited.notices and _is_a_step(point.text, citation.quote, cited):
+            is_step = Excerpt(cited, citation.quote, point.text).is_step
+            if is_step or wording.is_advice(point.text):
                 for warning in _warnings(cited):
                     shown.setdefault(warning.text, warning)
         shown[place] = point
     return tuple(shown.values())
-
-
-def _is_a_step(text: str, quote: str, evidence: Evidence) -> bool:
-    quotes_one = any(step in quote or quote in step for step in parts_of(evidence).steps)
-    return quotes_one or wording.is_command(text) or wording.is_advice(text)
 
 
 def _warnings(evidence: Evidence) -> Iterator[Point]:

@@ -76,7 +76,7 @@ class Sheet:
             cautions=tuple(_cautions(analysis, sources)),
             summary=result.summary,
             parts=parts,
-            remarks=result.remarks,
+            remarks=(*analysis.filters.remarks, *result.remarks),
             sources=tuple(sources.listed),
         )
 

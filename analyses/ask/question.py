@@ -47,11 +47,13 @@ _DIMENSIONS = {
     word: frozenset(named) for words, named in _MEASURES.items() for word in words.split()
 }
 _ANY_VALUE = {"limit", "threshold", "range", "rating", "tolerance", "capacity", "rate", "size"}
+_EXTENTS = {"diameter", "height", "width", "thickness"}  # The unit alone cannot tell these apart.
 _QUALIFIERS = {"value", "setting", "spec", "specification", "level"}
 _ASKING = concepts(
     """tell explain describe show give find know need want use mean meaning happen way step
     procedure please kindly possible able supposed correct right proper recommended required
-    allowed much many big large machine fault error alarm code cause reason fix thing take say manual"""
+    allowed much many big large machine fault error alarm code cause reason fix thing take say
+    manual"""
 )
 _ENDS_A_NOUN = (
     "of|for|on|in|at|to|with|between|across|during|before|after|that|when"
@@ -63,10 +65,10 @@ _WHAT_IS = re.compile(rf"\b(?:what|which)(?:['’]s| is| are)({_NOUN})")
 _WHAT = re.compile(rf"\b(?:what|which)({_NOUN})")
 _KEYWORDS = re.compile(rf"^(?!.*\b(?:wh(?:at|ich|y|o|en|ere)|how)\b)({_NOUN})")
 _THING = re.compile(r"\b(?:the|an?|my|of|on|over|with|(?<!how )to) (?!the )(\w+)", re.IGNORECASE)
-_VERB = re.compile(r"\w+(?:[^s]s|ed)")
+_VERB = re.compile(r"\w+(?:[^s]s|[^e]ed)")
 _PRESCRIPTIVE = re.compile(r"\b(?:should|must|do i|do we|to use)\b", re.IGNORECASE)
 _PAST = re.compile(
-    r"\b(?:did|was|were|ever|history|previously|work orders?|what fixed|last time)\b"
+    r"\b(?:did|was|were|ever|history|previously|work orders?|wh(?:at|o) \w+[^e]ed|last time)\b"
     r"|\bhow many times\b|^(?:when|how often|what)? ?ha(?:s|ve)\b",
     re.IGNORECASE,
 )
@@ -98,7 +100,8 @@ class Question:
         words = [] if _YES_OR_NO.match(text) else _asked_for(text)
         if words and (words[-1] in _DIMENSIONS or words[-1] in _ANY_VALUE):
             measures = [word for word in words[-2:] if word in _DIMENSIONS]
-            return cls(topic, Wants.VALUE, "".join(measures[-1:]))
+            measure = "".join(measures[-1:])
+            return cls(topic, Wants.VALUE, measure, head=measure if measure in _EXTENTS else "")
         if _STEPS.search(text):
             return cls(topic, Wants.STEPS)
         return cls(topic, Wants.FACT, head="".join(words[-1:]))
@@ -115,7 +118,7 @@ class Question:
     def terms(self) -> frozenset[str]:
         """What it is about, without the words that only ask."""
         asking = concepts(" ".join([self.measure, *_ANY_VALUE, *_QUALIFIERS, *self.topic.codes]))
-        return concepts(self.topic.text) - _ASKING - asking
+        return concepts(self.topic.text) - _ASKING - (asking - concepts(self.head))
 
     @property
     def things(self) -> frozenset[str]:

@@ -7,7 +7,6 @@ from math import exp
 from operator import itemgetter
 
 from agents.evidence import Evidence
-from agents.local.passage_parts import parts_of
 from agents.verifier import vocabulary
 from analyses.ask.question import Question, Wants
 from analyses.excerpts import Excerpt, excerpts_of
@@ -80,10 +79,7 @@ def candidates(
 def _best_of(question: Question, excerpts: Sequence[Excerpt]) -> tuple[float, Excerpt]:
     scores = modes.relevance(question.topic.text, [_titled(each) for each in excerpts])
     if question.asks_what_to_do:
-        steps = parts_of(excerpts[0].evidence).steps
-        scores = [
-            s + FOR_A_STEP * (it.quote in steps) for s, it in zip(scores, excerpts, strict=True)
-        ]
+        scores = [s + FOR_A_STEP * it.is_step for s, it in zip(scores, excerpts, strict=True)]
     return max(zip(scores, excerpts, strict=True), key=itemgetter(0))
 
 
@@ -112,7 +108,7 @@ def _options(question: Question, passage: Evidence) -> list[Excerpt]:
     """Its excerpts of the kind wanted, those that share the most words first."""
     options = [_cut_to_the_question(question, each) for each in excerpts_of(passage)]
     if question.is_about_the_past and question.wants is not Wants.CAUSE:
-        options = [each for each in options if not wording.is_command(each.text)]
+        options = [each for each in options if each.is_row or not each.is_step]
     if question.wants is Wants.DATE:
         options = [each for each in options if _DATED.search(each.text)]
     elif question.wants is Wants.VALUE:
@@ -121,7 +117,7 @@ def _options(question: Question, passage: Evidence) -> list[Excerpt]:
         causes = [each for each in options if wording.NAMES_THE_CAUSE.search(each.text)]
         options = causes or options
     elif question.wants is Wants.STEPS and wording.STEP.search(passage.text):
-        options = [each for each in options if each.quote in parts_of(passage).steps] or options
+        options = [each for each in options if each.is_step] or options
     terms = question.terms
     return sorted(options, key=lambda each: -len(terms & concepts(each.text)))[:EXCERPTS_READ]
 

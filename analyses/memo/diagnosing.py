@@ -42,7 +42,10 @@ class Diagnosis:
         disputed = all(each.contradicted_by for each in failures)
         note = " ".join(dict.fromkeys(each.reason for each in failures))
         mark = Mark.DISPUTED if disputed else Mark.UNSUPPORTED
-        return point.model_copy(update={"mark": mark, "note": note})
+        at_issue = (citation for each in failures for citation in each.contradicted_by)
+        ours = [*point.supporting, *(it for it in at_issue if it not in point.contradicting)]
+        supporting = tuple(dict.fromkeys(ours)) if point.contradicting else point.supporting
+        return point.model_copy(update={"mark": mark, "note": note, "supporting": supporting})
 
 
 def diagnose(fault: Fault, inquiry: Inquiry) -> Diagnosis:

@@ -15,7 +15,7 @@ from analyses.memo import editing, outline, whys
 from analyses.memo.diagnosing import Diagnosis, diagnose
 from analyses.result import Mark, Point, Result
 from analyses.topic import Topic
-from incidents.models import Incident
+from incidents.models import Decision, Incident
 
 NO_CAUSE = "Nothing found: the sources do not explain this failure."
 UNCONFIRMED = "Nobody has confirmed the cause on the machine."
@@ -31,7 +31,8 @@ def write(inquiry: Inquiry) -> Result:
     fault = incident.as_fault() if incident else _fault_in(topic)
     diagnosis = diagnose(fault, inquiry)
     confirmed = _confirmed(incident, inquiry)
-    causes = [*map(_as_confirmed, confirmed), *_causes(diagnosis)]
+    likely = (_as_reviewed(each, incident) for each in _causes(diagnosis))
+    causes = [*map(_as_confirmed, confirmed), *likely]
     machine = incident.machine if incident else topic.machine
     chain = whys.chain(causes[0], machine, gatherer) if causes else []
     evidence = [*confirmed, *diagnosis.evidence, *gatherer.evidence]
@@ -103,6 +104,18 @@ def _causes(diagnosis: Diagnosis) -> Iterator[Point]:
         )
         if (judged := diagnosis.judged(point)).mark is not Mark.UNSUPPORTED:
             yield judged
+
+
+def _as_reviewed(cause: Point, incident: Incident | None) -> Point:
+    """A cause that a reviewer has turned down must not come back clean in a memo."""
+    review = getattr(incident.latest_run, "review", None) if incident else None
+    if not (review and (outcome := review.run.outcome)):
+        return cause
+    rejected = outcome.report.hypotheses[:1] if review.decision == Decision.REJECT else ()
+    if cause.text not in (review.amended_claim, *(each.statement for each in rejected)):
+        return cause
+    note = f"{review.reviewer} turned this down on review: {review.reason}"
+    return cause.model_copy(update={"mark": Mark.DISPUTED, "note": note, "confidence": None})
 
 
 def _as_rival(cause: Point) -> Point:

@@ -26,6 +26,8 @@ def record(day, problem, fix):
         ("What's the oil pressure limit of the temperature valve?", Wants.VALUE, "pressure"),
         ("What voltage gives full power?", Wants.VALUE, "voltage"),
         ("How much oil goes in?", Wants.VALUE, ""),
+        ("What speed should it run at?", Wants.VALUE, "speed"),
+        ("What rotor speed is right?", Wants.VALUE, "speed"),
         ("knife gap", Wants.VALUE, "gap"),
         ("What is the pressure switch for?", Wants.FACT, ""),
         ("What causes low oil pressure?", Wants.CAUSE, ""),
@@ -35,6 +37,7 @@ def record(day, problem, fix):
 def test_a_question_is_read_for_what_it_wants(text, wants, measure):
     question = Question.of(Topic(text, None, ()))
     assert (question.wants, question.measure) == (wants, measure)
+    assert not question.is_about_the_past
 
 
 @given(st.lists(st.sampled_from(["what", "is", "how", "many", "limit", "value", "5", "?", "|"])))
@@ -78,6 +81,11 @@ def test_the_history_is_counted_within_the_dates_asked_for(actor):
     history.add_work_orders([record(day, "hopper open", "tightened latch") for day in days])
     answer = said(analyse(actor, "ask", "How many times did G-12 occur?", since="2026-01-01"))
     assert answer[0] == "Recorded twice before on GRAN-1, last on 9 April 2026."
+
+
+def test_an_instruction_does_not_answer_for_the_past(actor, manual):
+    for question in ("Who replaced the screen?", "When was the screen replaced?"):
+        assert said(analyse(actor, "ask", question)) == []
 
 
 def test_a_bypass_is_recalled_as_one_and_never_advised(actor):

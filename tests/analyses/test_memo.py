@@ -4,8 +4,9 @@ from analyses.forms import EditForm
 from analyses.memo.drafts import as_draft
 from analyses.result import Mark
 from analyses.starting import revise
-from incidents.forms import ResolutionForm
+from incidents.forms import ResolutionForm, ReviewForm
 from incidents.resolving import resolve
+from incidents.reviewing import decide
 from tests import plant
 from tests.analyses.asking import analyse, points
 from traceflow.core.errors import Conflict
@@ -65,6 +66,16 @@ def test_a_confirmed_cause_leads_and_a_machines_name_means_its_latest_fault(acto
     memo = analyse(actor, "memo", "gran 1")
     assert texts(memo, "Findings") == ["A cracked bearing cage"]
     assert not any("confirmed" in gap for gap in texts(memo, "Gaps"))
+
+
+def test_a_cause_that_a_reviewer_rejected_says_so(actor, flagged):
+    review = {"run_id": flagged.latest_run_id, "decision": "reject", "reason": "Grease was fresh."}
+    decide(actor, flagged.pk, ReviewForm(review))
+    (finding,) = points(analyse(actor, "memo", incident_id=flagged.pk), "Findings")
+    assert finding.mark is Mark.DISPUTED
+    assert finding.note == "tester turned this down on review: Grease was fresh."
+    assert "90 °C" in finding.supporting[-1].quote
+    assert "80 °C" in finding.contradicting[0].quote
 
 
 def test_an_edit_is_checked_and_the_earlier_text_is_kept(actor, memo):

@@ -21,6 +21,12 @@ def test_a_question_shows_progress_then_an_answer_that_opens_its_source(member, 
     assert "manual.md has been deleted" in browser.get(address).text
 
 
+def test_a_result_says_how_its_sources_were_narrowed(member, actor):
+    analysis = analyse(actor, "ask", LIMIT, type="bulletin", since="2026-01-01")
+    page = member().get(analysis.get_absolute_url()).text
+    assert "narrowed (type of document: bulletin; from: 2026-01-01)" in page
+
+
 def test_a_refused_form_keeps_what_was_typed(member):
     reply = member().post("/analyses/new/", {"kind": "ask", "subject": LIMIT, "machine": "X-9"})
     assert reply.status_code == 422

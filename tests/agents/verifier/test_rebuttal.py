@@ -1,0 +1,32 @@
+import pytest
+
+from agents.verifier import check_claim, rebuttal
+
+TORQUE = "Tighten the nozzle to 40 Nm."
+FEED = "A higher feed gives a faster cut."
+KEPT = "The offsets are retained after a power cut."
+MANUAL = [
+    f"OIL_LOW_E7: Oil pressure low\n\nThe alarm is raised below 2 bar. {KEPT} {FEED}",
+    f"The spray nozzle has worked loose. {TORQUE}",
+]
+
+
+@pytest.mark.parametrize(
+    ("claim", "sentence"),
+    [
+        ("Tighten the nozzle to 60 Nm.", TORQUE),
+        ("A higher feed gives a slower cut.", FEED),
+        ("The offsets are not retained when the power is cut.", KEPT),
+        ("Tighten the gearbox bolts to 60 Nm.", None),
+        ("The nozzle is made of brass.", None),
+    ],
+)
+def test_only_what_the_evidence_denies_is_rebutted(claim, sentence):
+    assert rebuttal(claim, MANUAL) == sentence
+
+
+@pytest.mark.parametrize(
+    "claim", ["The spray nozzle is tightened to 40 Nm.", "E7 is raised when it is below 2 bar."]
+)
+def test_a_loose_part_or_a_low_value_is_not_the_opposite_of_its_remedy_or_alarm(claim):
+    assert "opposite" not in check_claim(claim, MANUAL).reasons[0]
