@@ -72,6 +72,7 @@ _PAST = re.compile(
     r"|\bhow many times\b|^(?:when|how often|what)? ?ha(?:s|ve)\b",
     re.IGNORECASE,
 )
+_WHO_DID = re.compile(r"\bwho (?:last )?(\w+ed)\b")
 _WHEN_WAS = re.compile(r"\bwhen (?:was|were|did)\b")
 _CAUSE = re.compile(r"\bwhy\b|\bcaus(?:e[sd]?|ing)\b|\breasons?\b")
 _STEPS = re.compile(
@@ -109,6 +110,11 @@ class Question:
     @property
     def is_about_the_past(self) -> bool:
         return bool(_PAST.search(self.topic.text))
+
+    @property
+    def deed(self) -> str:
+        """What someone is asked to have done, as "replaced". An answer must tell of it."""
+        return "".join(_WHO_DID.findall(self.topic.text.lower())[:1])
 
     @property
     def asks_what_to_do(self) -> bool:

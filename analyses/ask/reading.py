@@ -108,7 +108,8 @@ def _options(question: Question, passage: Evidence) -> list[Excerpt]:
     """Its excerpts of the kind wanted, those that share the most words first."""
     options = [_cut_to_the_question(question, each) for each in excerpts_of(passage)]
     if question.is_about_the_past and question.wants is not Wants.CAUSE:
-        options = [each for each in options if each.is_row or not each.is_step]
+        told = (each for each in options if each.is_row or not each.is_step)
+        options = [each for each in told if question.deed in each.text.lower()]
     if question.wants is Wants.DATE:
         options = [each for each in options if _DATED.search(each.text)]
     elif question.wants is Wants.VALUE:
