@@ -38,7 +38,7 @@ def test_a_file_uploaded_into_it_is_listed_there_and_not_in_the_library(actor, m
 
 def test_an_analysis_started_from_its_page_stays_inside_it(actor, member, work):
     case, browser = open_case(actor).get_absolute_url(), member("engineer")
-    [link] = html.fromstring(browser.get(case).text).xpath("//a[.='Answer']/@href")
+    [link] = html.fromstring(browser.get(case).text).xpath("//a[.='Question']/@href")
     [action] = html.fromstring(browser.get(link).text).xpath("//main//form/@action")
     made = browser.post(action, {"kind": "ask", "subject": "Was it grit?"}).url
     work()
