@@ -72,7 +72,7 @@ class WorkerCluster:
     def _prepare_worker(self, **kwargs: Any) -> None:
         self.workers_spawned.value += 1
         if self.queue != Queue.DELIVERY:
-            warm_up.load_models()  # After the fork: forking a process that has run torch can hang.
+            warm_up.load_models()  # After the fork, which a model's threads would not survive.
         self.warm.set()
 
     def _beat(self) -> bool:
