@@ -1,7 +1,8 @@
 """The words by which a fault, a log entry, a series and a change are found to be related."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.resources import files
 
 from knowledge.history.wording import concepts
 
@@ -35,24 +36,32 @@ _EMPTY = concepts(
 
 @lru_cache(maxsize=20_000)
 def topics(text: str) -> frozenset[str]:
-    """What the text is about. Words that only say something is slow or failing become marks."""
+    """What the text is about. Each family of words that it draws on adds a mark, as ~slow."""
     found = concepts(text)
     marks = {mark for mark, words in ((SLOW, _SLOW), (FAILING, _FAILING)) if found & words}
     marks |= {SLOW, TIMING_OUT} if _TIMING_OUT.search(text) else set()
     rest = found - _SLOW - _FAILING - _EMPTY
+    marks |= {mark for mark, words in _kindred().items() if rest & words}
     return frozenset(marks | {word for word in rest if _is_a_word(word)})
 
 
 def particular(words: frozenset[str]) -> frozenset[str]:
+    """Less what any trouble has in common."""
     return words - {SLOW, TIMING_OUT, FAILING}
 
 
 def worth(word: str) -> float:
-    return 0.5 if word in (SLOW, TIMING_OUT, FAILING) else 1
+    return 0.6 if word.startswith("~") else 1
 
 
 def overlap(one: frozenset[str], other: frozenset[str]) -> float:
     return sum(map(worth, one & other))
+
+
+@cache
+def _kindred() -> dict[str, frozenset[str]]:
+    _, *lines = (files("agents.tools") / "kindred.txt").read_text("utf-8").splitlines()
+    return {f"~{line.split()[0]}": concepts(line.replace(" ", " and ")) for line in lines}
 
 
 def _is_a_word(word: str) -> bool:

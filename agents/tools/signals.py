@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.text import Truncator
 from pydantic import Field
 
 from agents.evidence import Evidence, Observed, Source
@@ -89,10 +90,8 @@ def read_file(fault: Fault, asked: FilePart) -> Findings:
 
 
 def _scope(fault: Fault) -> QuerySet[Document]:
-    """A machine of no known kind may borrow a manual, but never another kind's log."""
     machine = machine_of(fault)
-    documents = Document.objects.applying_to(machine.category, machine)
-    return documents if machine.category else documents.filter(all_categories=True)
+    return Document.objects.applying_to(machine.category, machine)
 
 
 def _score(signal: Signal, query: str, around: str) -> float:
@@ -107,7 +106,9 @@ def _score(signal: Signal, query: str, around: str) -> float:
 
 
 def _evidence(signal: Signal) -> Evidence:
-    evidence = _from(signal.document, signal.text, signal.name[:HEADING_CHARS], signal.injected)
+    evidence = _from(
+        signal.document, signal.text, Truncator(signal.name).chars(HEADING_CHARS), signal.injected
+    )
     observed = Observed.model_validate(signal, from_attributes=True)
     return evidence.model_copy(update={"signal": observed})
 

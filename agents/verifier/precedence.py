@@ -15,14 +15,14 @@ _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 
 
 def account(citations: Sequence[Citation], cited: Sequence[Evidence]) -> str:
-    """A sentence for each signal, in the order cited. It says nothing of why."""
+    """A sentence for each source, in the order cited. Only a document's own words say why."""
     sentences = []
     previous = None
     for evidence in cited:
+        quotes = [each.quote for each in citations if each.evidence_id == evidence.id]
         if not (signal := evidence.signal):
-            continue
-        if signal.kind is SignalKind.DIFF:
-            quotes = [each.quote for each in citations if each.evidence_id == evidence.id]
+            sentences.append(f"{evidence.document or evidence.heading} says: “{quotes[0]}”")
+        elif signal.kind is SignalKind.DIFF:
             sentences.append(_edit(evidence, signal, quotes))
         elif signal.kind is SignalKind.CODE:
             sentences.append(f"{evidence.document} holds “{signal.name}”.")

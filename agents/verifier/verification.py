@@ -70,13 +70,20 @@ class _Verification:
             yield Layer.FACTS, why
         if claim.kind is ClaimKind.COUNT:
             yield from _recount(claim, cited)
-        elif signals and claim.text == precedence.account(claim.citations, signals):
-            if not all(_may_support(each.trust, claim.kind) for each in signals):
-                yield Layer.PROVENANCE, "It rests on a source that nobody has verified."
+        elif signals and claim.text == precedence.account(claim.citations, cited):
+            yield from self._sources_of_account(claim)
         elif signals and claim.kind is ClaimKind.ONSET:
-            yield Layer.FACTS, f"Worked out again: {precedence.account(claim.citations, signals)}"
+            yield Layer.FACTS, f"Worked out again: {precedence.account(claim.citations, cited)}"
         else:
             yield from _support(claim, cited)
+
+    def _sources_of_account(self, claim: Claim) -> Iterator[Objection]:
+        for citation in claim.citations:
+            evidence = self.evidence[citation.evidence_id]
+            if not _may_support(evidence.trust, claim.kind):
+                yield Layer.PROVENANCE, "It rests on a source that nobody has verified."
+            elif not evidence.signal:  # A sentence cut short may have lost its condition.
+                yield from _support(claim.model_copy(update={"text": citation.quote}), [evidence])
 
     def _citation(self, citation: Citation) -> Iterator[Objection]:
         evidence = self.evidence.get(citation.evidence_id)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pygments.lexers import find_lexer_class_for_filename
 from pygments.lexers.special import TextLexer
-from pygments.token import Keyword, Name
+from pygments.token import Keyword, Name, is_token_subtype
 
 from knowledge.passages.splitting import pieces
 from knowledge.readers.blocks import Block, Kind, Page, Reading
@@ -39,8 +39,10 @@ def _definitions(text: str, lines: list[str], name: str) -> Iterator[tuple[int, 
     lexer = find_lexer_class_for_filename(name.lower()) or TextLexer
     number = 0
     for token, value in lexer(stripnl=False).get_tokens(text):
-        names_one = token in Name.Function or token in Name.Class
-        if names_one or (token in Keyword and (value in _DEFINES or value.startswith("["))):
+        names_one = any(is_token_subtype(token, it) for it in (Name.Function, Name.Class))
+        if names_one or (
+            is_token_subtype(token, Keyword) and (value in _DEFINES or value.startswith("["))
+        ):
             line, start = lines[number], number
             if len(line) - len(line.lstrip()) <= DEEPEST_INDENT and not line.endswith(";"):
                 while start and lines[start - 1].lstrip().startswith(_LEADS_IN):

@@ -11,7 +11,15 @@ from knowledge.readers.signals.values import SignalKind
 
 LINES_QUOTED = 5
 _EDIT = re.compile(r"(?:^[+-].*\n?)+", re.MULTILINE)
-_INERT = re.compile(r"(?i)\.(?:md|rst|s?css|svg|po)$|(?:^|/)(?:docs?|tests?)/|changelog|_test\.")
+_FOR_READING = re.compile(
+    r"(?i)\.(?:md|rst|s?css|svg|po|html)$|(?:^|/)(?:docs?|tests?|i18n|locales?)/|changelog|_test\."
+)
+# A comment, a line of logging, markup, or a name and the words that are shown for it.
+_ONLY_TELLS = re.compile(
+    r"[+-]\s*(?:$|#|//|/?\*|</?(?:[A-Z]\w+|p|div|span|a|h\d)\b|(?:s?log(?:ger)?|console)\.\w+\("
+    r"|.{0,40}[:=] ?[\"'][A-Z][a-z]+(?: [^\"']*)?[\"'],?$)"
+)
+_VALUE = re.compile(r"(?<![\w.])\d{1,12}(?![\d.])")
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +57,28 @@ def telling_edit(hunk: Clue, words: frozenset[str]) -> Citation:
 
 
 def can_run(hunk: Clue) -> bool:
-    return bool(edits(hunk)) and not _INERT.search(hunk.signal.name)
+    """Whether it can alter what the program does, and not just what it says."""
+    lines = "\n".join(edits(hunk)).splitlines()
+    return not (_FOR_READING.search(hunk.signal.name) or all(map(_ONLY_TELLS.match, lines)))
+
+
+def new_values(hunk: Clue) -> list[tuple[int, int]]:
+    """Each number that it replaced in a line that is otherwise the same, with its successor."""
+    lines = "\n".join(edits(hunk)).splitlines()
+    old = {_VALUE.sub("", it[1:]): _VALUE.findall(it) for it in lines if it[:1] == "-"}
+    return [
+        (int(before), int(after))
+        for line in lines
+        if line[:1] == "+"
+        for before, after in zip(
+            old.get(_VALUE.sub("", line[1:]), ()), _VALUE.findall(line), strict=False
+        )
+        if before != after
+    ]
+
+
+def is_logged(value: int, effects: list[Clue]) -> bool:
+    return value > 1 and any(str(value) in _VALUE.findall(it.signal.name) for it in effects)
 
 
 def _record_of(hunk: Clue, records: list[Clue]) -> Clue | None:

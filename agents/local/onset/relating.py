@@ -12,7 +12,7 @@ from knowledge.search import encoder, terms
 
 MOST_COMPARED = 4
 UNLIKE = 0.3  # The cosine that any two technical phrases may have.
-ONLY_SAID = 0.55  # A word of the complaint that no departure has may just name the business.
+ONLY_SAID = 0.5  # A word of the complaint that no departure has may just name the business.
 WORDS_TO_CONVINCE = 2.2
 
 
@@ -34,9 +34,9 @@ class Aftermath:
         return sum(map(self._shared, words))
 
     def alike(self, text: str) -> float:
-        """In meaning, where no word is the same. It is worth one shared word at most."""
+        """In meaning, to what followed it. That is worth one shared word at most."""
         plainest = sorted(self.effects, key=lambda it: -it.weight)[:MOST_COMPARED]
-        others = [self.scene.said, *(it.signal.name for it in plainest)]
+        others = [it.signal.name for it in plainest] or [self.scene.said]
         cosine = max(float(_meaning(text) @ _meaning(other)) for other in others)
         return min(max(0, 4 * (cosine - UNLIKE)), 1)
 

@@ -10,7 +10,7 @@ from agents.tools.likeness import overlap, particular
 from knowledge import codes
 from knowledge.search import wording
 
-LEAST_SHARED = 2
+LEAST_SHARED = 1.6  # A word with its family, or two words; or else half of all it has.
 LEAST_ON_SYMPTOM = 1.5
 
 
@@ -33,15 +33,15 @@ class Runbooks:
         return best[1] if best else None
 
     def _sentences(self, own: frozenset[str]) -> Iterator[tuple[float, Finding]]:
+        needed = min(LEAST_SHARED, overlap(own, own) / 2)
         for finding in self.passages:
             evidence = finding.evidence
             words = self.scene.words_of(f"{evidence.heading} {evidence.text}")
             on_symptom = overlap(words, self.symptom)
-            if on_symptom < LEAST_ON_SYMPTOM or len(words & own) < min(LEAST_SHARED, len(own)):
+            if on_symptom < LEAST_ON_SYMPTOM or overlap(words, own) < needed:
                 continue
             for sentence in parts_of(evidence).explanation:
-                if shared := len(self.scene.words_of(sentence) & own):
-                    score = (
-                        shared + bool(wording.STATES_THE_CAUSE.search(sentence)) + on_symptom / 4
-                    )
-                    yield score, finding.model_copy(update={"quote": sentence})
+                if shared := overlap(self.scene.words_of(sentence), own):
+                    says_why = bool(wording.STATES_THE_CAUSE.search(sentence))
+                    quoting = finding.model_copy(update={"quote": sentence})
+                    yield shared + says_why + on_symptom / 4, quoting

@@ -1,5 +1,6 @@
 """What the tools found, seen as one episode: the symptom, and what began around it."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from math import log2
@@ -15,6 +16,8 @@ HOUR = 3_600
 LOOKBACK = 72 * HOUR  # A leak or a filling disk takes days to show.
 AFTERMATH = HOUR / 2
 SAME_SYMPTOM = 0.7  # Of the best tie to the fault.
+PLAIN = 0.7  # The weight of one error: it takes more to show that the fault had begun.
+_WARNS = re.compile(r"\bwarn(?:ing)?\b", re.IGNORECASE)
 MEASURED = (SignalKind.LOG, SignalKind.METRIC)
 
 
@@ -37,10 +40,11 @@ class Clue:
         if signal.after:
             low, high = sorted(abs(max(it, key=abs)) for it in (signal.before, signal.after))
             swing = (max(*signal.before, *signal.after) - min(*signal.before, *signal.after)) / high
-            return min(1, 0.55 + swing) * (1 if signal.count > 1 or low < high / 3 else 0.7)
+            return min(1, 0.35 + 1.5 * swing) * (1 if signal.count > 1 or low < high / 3 else 0.7)
         if signal.kind is not SignalKind.LOG or not (signal.is_onset or signal.is_trouble):
             return 0
-        size = min(1, 0.7 + 0.15 * log2(signal.count))
+        only_warns = bool(_WARNS.search(self.evidence.text, 0, 80))
+        size = min(1, PLAIN + 0.15 * (log2(signal.count) - only_warns))
         return size * (1 if signal.is_trouble else 0.6) * (1 if signal.is_onset else 0.45)
 
     def lead_over(self, other: "Clue") -> float:
@@ -95,9 +99,9 @@ class Scene:
             return None
         bar = SAME_SYMPTOM * self.tie(symptom)
         for clue in self.episode:
-            says_no_more = clue.weight > 0.7 and particular(clue.words) <= self.complaint
+            says_no_more = particular(clue.words) <= self.complaint
             is_alike = clue.words & self.complaint and (says_no_more or self.tie(clue) >= bar)
-            if clue is symptom or (clue.signal.is_onset and is_alike):
+            if clue is symptom or (clue.weight > PLAIN and is_alike):
                 return clue
         return symptom
 
@@ -110,12 +114,12 @@ class Scene:
         words = clue.words | {FAILING} if clue.signal.is_trouble else clue.words
         shared = overlap(words, self.complaint)
         if not self._is_ours(clue):
-            shared *= shared >= 2
+            shared *= shared > 2
         elif not shared and (gap is not None or self._is_vague):
             shared = 0.15 if words == particular(words) else 0.3
-        shared += bool(shared) * self._support(clue)
         timely = 1 if gap is None else 0.3 + 1 / (1 + abs(gap) / (HOUR / 4))
-        return clue.weight * timely * shared / (shared + 2) * (1 if clue.signal.at else 0.5)
+        backed = (1 + self._support(clue) / 2) * (1 if clue.signal.at else 0.5)
+        return clue.weight * timely * backed * shared / (shared + 2)
 
     def _support(self, clue: Clue) -> float:
         """Of several incidents on record, the one whose records say most of what was said."""
@@ -144,8 +148,8 @@ class Scene:
         return any(it.signal.refs or it.signal.kind is SignalKind.DIFF for it in changes)
 
     def _is_ours(self, clue: Clue) -> bool:
-        """A file meant for every category may well be about another machine."""
-        is_filed_here = bool(clue.evidence.categories) or not self.fault.category
+        """Unless file and fault were given the same category, it may be about another machine."""
+        is_filed_here = bool(clue.evidence.categories) == bool(self.fault.category)
         return is_filed_here or self._names_the_machine(clue)
 
 

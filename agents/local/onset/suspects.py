@@ -1,12 +1,16 @@
 """The causes worth naming. What follows from a better one is a link in its chain, and no rival."""
 
+from dataclasses import replace
+
 from agents.case import Case
 from agents.local.onset import weighing
 from agents.local.onset.runbooks import Runbooks
 from agents.local.onset.scene import MEASURED, Scene
 from agents.local.onset.weighing import LEAST_SCORE, Suspect
+from knowledge.readers.signals.values import SignalKind
 
 RIVAL_SHARE = 0.6  # Of another's score, to stand beside it or to explain it.
+AFTER_AN_EDIT = 0.8
 TOGETHER_SECONDS = 300
 
 
@@ -20,13 +24,24 @@ def suspects_in(case: Case, scene: Scene) -> list[Suspect]:
         for suspect in (*weighing.changes(scene, runbooks), *weighing.departures(scene, runbooks))
         if suspect.score >= LEAST_SCORE and suspect.clue.evidence.digest not in case.fault.ruled_out
     ]
-    roots = [it for it in found if not any(_explains(other, it) for other in found)]
+    roots = [
+        _discounted(it, found) for it in found if not any(_explains(other, it) for other in found)
+    ]
     ranked: list[Suspect] = []
     for suspect in sorted(roots, key=lambda it: -it.score):
         is_weak = ranked and not suspect.against and suspect.score < RIVAL_SHARE * ranked[0].score
         if not (is_weak or any(_is_the_same(suspect, better) for better in ranked)):
             ranked.append(suspect)
     return ranked
+
+
+def _discounted(suspect: Suspect, found: list[Suspect]) -> Suspect:
+    """A departure that follows a suspect edit is more likely its effect than its rival."""
+    edits = (it for it in found if it.clue.signal.kind is SignalKind.DIFF and not it.against)
+    follows = suspect.clue.signal.kind in MEASURED and any(
+        edit.clue.lead_over(suspect.clue) >= 0 for edit in edits
+    )
+    return replace(suspect, score=AFTER_AN_EDIT * suspect.score) if follows else suspect
 
 
 def _explains(cause: Suspect, effect: Suspect) -> bool:
@@ -36,7 +51,10 @@ def _explains(cause: Suspect, effect: Suspect) -> bool:
     comes_first = lead > 0 if cause.clue.signal.kind in MEASURED else lead >= 0
     passages = [it.runbook.evidence.id for it in (cause, effect) if it.runbook]
     is_related = bool(cause.words & effect.words) or len({*passages}) < len(passages)
-    return comes_first and is_related and cause.score >= RIVAL_SHARE * effect.score
+    is_strong = (
+        cause.clue.signal.kind is SignalKind.DIFF or cause.score >= RIVAL_SHARE * effect.score
+    )
+    return comes_first and is_related and is_strong
 
 
 def _is_the_same(one: Suspect, better: Suspect) -> bool:

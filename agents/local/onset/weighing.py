@@ -10,19 +10,30 @@ from dataclasses import dataclass, replace
 
 from agents.findings import Finding
 from agents.local.onset import disputes
-from agents.local.onset.changes import Change, can_run, changes_in, edits, telling_edit
+from agents.local.onset.changes import (
+    Change,
+    can_run,
+    changes_in,
+    edits,
+    is_logged,
+    new_values,
+    telling_edit,
+)
 from agents.local.onset.relating import Aftermath
 from agents.local.onset.runbooks import Runbooks
 from agents.local.onset.scene import LOOKBACK, Clue, Scene
 from agents.report import Citation
 from agents.tools.likeness import particular, topics
 from agents.tools.moments import seconds_after
+from knowledge.readers.signals.values import SignalKind
 
 LEAST_SCORE = 0.36
 # What each of these is worth, in shared words:
 RUNBOOK = 1.5
 UNDESCRIBED = 1.3  # A change that does not say what it changed, so that nothing clears it.
-EDITED = 0.3  # The sight of a line that it changed.
+EDITED = 0.6  # The sight of a line that it changed and that runs.
+DRASTIC = 0.5  # A number that it changed threefold or more.
+SAME_VALUE = 1  # Such a number, old or new, in a later entry of the log.
 MOVED_FIRST = 1.1  # A series that moved before the symptom; 0.4 of this if with it.
 NEWS = 0.6  # Each word, up to four, that an error adds to the complaint.
 # What is left of the score:
@@ -99,8 +110,11 @@ def _change(change: Change, hunk: Clue | None, after: Aftermath, runbooks: Runbo
     shared += RUNBOOK * bool(runbook)
     if hunk:
         shared += EDITED + after.shared(scene.words_of(lines)) / 4
+        values = new_values(hunk)
+        shared += DRASTIC * any(max(pair) >= 3 * min(pair) for pair in values)
+        shared += SAME_VALUE * any(is_logged(it, after.effects) for pair in values for it in pair)
     elif change.hunks or not (after.effects or runbook):
-        shared /= 3  # All it changed is prose, styles or tests; or only the complaint is like it.
+        shared /= 3  # All it changed is only read, or only the complaint is like it.
     elif change.clue.signal.refs and not particular(scene.words_of(_INCIDENTAL.sub(" ", text))):
         shared += UNDESCRIBED
     words = particular(words | around)
@@ -110,6 +124,8 @@ def _change(change: Change, hunk: Clue | None, after: Aftermath, runbooks: Runbo
         *([record.citation] if record else []),
     ]
     score = after.score(shared, words) * (1 if is_dated else UNDATED)
+    if not change.clue.signal.at and scene.of_kind(SignalKind.CHANGE):
+        score *= UNDATED  # Changes are on record, and none of them owns to it.
     return Suspect(score, hunk or change.clue, words, (*own, *after.chain(words)), runbook)
 
 

@@ -6,7 +6,6 @@ from django.template.defaultfilters import pluralize
 
 from agents.case import Case
 from agents.evidence import Evidence
-from agents.findings import Finding
 from agents.local import writing
 from agents.local.causes import LEAST_RIVAL, MAX_CAUSES, cite
 from agents.local.onset.scene import LOOKBACK, Clue, Scene
@@ -20,6 +19,7 @@ from knowledge import codes
 from knowledge.readers.signals.values import SignalKind
 
 MOST_CONFIDENT = 0.9  # That one thing followed another never proves that it followed from it.
+SHARPNESS = 3  # How far a better score takes the confidence from a worse one.
 MOST_ONSETS = 5
 LEAST_IN_CODE = 3
 QUESTIONS = (
@@ -53,7 +53,10 @@ def _unexplained(case: Case, scene: Scene) -> Report:
     report, sign = writing.leads_only(case), scene.first_sign
     recent = {it.lead_over(sign): it for it in scene.of_kind(SignalKind.CHANGE) if sign}
     last = [recent[lead].citation for lead in sorted(recent) if 0 < lead <= LOOKBACK][:1]
-    return report.model_copy(update={"leads": (*last, *report.leads), "questions": QUESTIONS})
+    remarks = tuple(it for it in report.remarks if it not in WHY_NOT.values())
+    return report.model_copy(
+        update={"leads": (*last, *report.leads), "questions": QUESTIONS, "remarks": remarks}
+    )
 
 
 def _is_known(case: Case, documented: Report) -> bool:
@@ -69,48 +72,45 @@ def _is_known(case: Case, documented: Report) -> bool:
 def _led_by_signals(
     case: Case, scene: Scene, suspects: list[Suspect], documented: Report, is_known: bool
 ) -> Report:
-    leader = suspects[0]
-    total = sum(it.score**3 for it in suspects)
-    sure = min(MOST_CONFIDENT, 1.1 * leader.score)
-    known = documented.hypotheses[0] if is_known else None
-    agrees = known and len(scene.words_of(known.statement) & leader.words - scene.complaint) > 0
-    if known and not agrees:
-        sure = min(sure, 1 - known.confidence / 2) / 2
-    hypotheses = [_hypothesis(case, it, sure * it.score**3 / total) for it in suspects]
-    if known and not agrees:
-        hypotheses += [
-            it.model_copy(update={"confidence": round(it.confidence * (1 - sure), 2)})
-            for it in documented.hypotheses
-        ]
-    hypotheses.sort(key=lambda it: -it.confidence)
-    shown = [hypotheses[0], *(it for it in hypotheses[1:] if it.confidence >= LEAST_RIVAL)]
-    if known:  # Its steps and notices stand, whichever leads.
-        said = Claim(kind=ClaimKind.DOCUMENTATION, text=known.statement, citations=known.supporting)
-        claims = [*([said] if agrees else []), *documented.claims]
+    """A known cause joins the leader if it speaks of the same thing, and else is its rival."""
+    leader, sure = suspects[0], min(MOST_CONFIDENT, 1.1 * suspects[0].score)
+    reasons = [cite(it.runbook) if it.runbook else None for it in suspects]
+    rivals: list[Hypothesis] = []
+    if not is_known:
+        advice = writing.instructions(leader.runbook) if leader.runbook else []
+        claims = [*writing.history_claims(case), *advice]
     else:
-        claims = [*writing.history_claims(case), *_advice(leader.runbook)]
+        known, claims = documented.hypotheses[0], [*documented.claims]
+        if scene.words_of(known.statement) & leader.words - scene.complaint:
+            reasons[0], sure = known.supporting[0], max(sure, known.confidence)
+        else:
+            sure /= 2
+            rivals = [
+                it.model_copy(update={"confidence": round(it.confidence * (1 - sure), 2)})
+                for it in documented.hypotheses
+            ]
+    total = sum(it.score**SHARPNESS for it in suspects)
+    traced = [
+        _hypothesis(case, it, reason, sure * it.score**SHARPNESS / total)
+        for it, reason in zip(suspects, reasons, strict=True)
+    ]
+    first, *others = sorted([*traced, *rivals], key=lambda it: -it.confidence)
     return Report(
-        hypotheses=tuple(shown[:MAX_CAUSES]),
+        hypotheses=(first, *(it for it in others if it.confidence >= LEAST_RIVAL))[:MAX_CAUSES],
         claims=(*claims, *_code(scene, leader)),
         set_aside=documented.set_aside,
         remarks=tuple(it for it in documented.remarks if it not in WHY_NOT.values()),
     )
 
 
-def _hypothesis(case: Case, suspect: Suspect, confidence: float) -> Hypothesis:
+def _hypothesis(case: Case, suspect: Suspect, reason: Citation | None, chance: float) -> Hypothesis:
+    supporting = (*suspect.citations, reason) if reason else suspect.citations
     return Hypothesis(
-        statement=account(suspect.citations, _cited(case, suspect.citations)),
-        confidence=round(confidence, 2),
-        supporting=(*suspect.citations, *([cite(suspect.runbook)] if suspect.runbook else ())),
+        statement=account(supporting, _cited(case, supporting)),
+        confidence=round(chance, 2),
+        supporting=supporting,
         contradicting=suspect.against,
     )
-
-
-def _advice(runbook: Finding | None) -> list[Claim]:
-    if not runbook:
-        return []
-    said = Claim(kind=ClaimKind.DOCUMENTATION, text=runbook.quote, citations=(cite(runbook),))
-    return [said, *writing.instructions(runbook)]
 
 
 def _code(scene: Scene, leader: Suspect) -> Iterator[Claim]:

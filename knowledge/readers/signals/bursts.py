@@ -160,7 +160,14 @@ class _Log:
         for (name, unit), readings in points.items():
             if len(readings) >= FEWEST_READINGS and not _NOT_MEASURED.search(name):
                 title = f"{name}{unit and f' ({unit})'} of {subject}".removesuffix(" of ")
-                yield from (it for it in series.signals_of(title, readings, self.doubt) if it.after)
+                yield from filter(_is_plain, series.signals_of(title, readings, self.doubt))
+
+
+def _is_plain(signal: Signal) -> bool:
+    """Single requests differ more than a gauge's samples do, so it takes twice or half."""
+    return (
+        bool(signal.after) and not 0.5 < np.median(signal.after) / (max(signal.before) or 1e-9) < 2
+    )
 
 
 def _onsets(seconds: series.Floats) -> set[int]:

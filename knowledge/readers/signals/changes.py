@@ -35,5 +35,5 @@ def refs_in(text: str) -> tuple[str, ...]:
 
 def change(name: str, text: str, at: datetime, doubt: Doubt) -> Signal:
     text = text[:MAX_TEXT_CHARS]
-    name = name[:MAX_NAME_CHARS]
+    name = (name if name in text else text)[:MAX_NAME_CHARS]
     return Signal(SignalKind.CHANGE, name, text, at, at, doubt, is_onset=True, refs=refs_in(text))

@@ -5,8 +5,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime
+from functools import lru_cache
 from itertools import chain, islice
 
 from knowledge.readers.blocks import Block, Kind, Page, Reading, Unreadable
@@ -28,8 +28,13 @@ def _named(*names: str) -> re.Pattern[str]:
 _TIME = re.compile(r"(?i)time|date|zeit|datum|when|epoch|(?:^|_)(?:ts|t|day)$|[_ ]at$|edat$")
 _LEVEL = _named("level", "levelname", "lvl", "severity", "priority")
 _MESSAGE = _named("message", "msg", "text", "summary", "description", "title", "note", "change")
-_CHANGED = _named("version", "release", "commit", "sha", "revision", "deploy(?:ment)?", "flag")
-_SETTING = _named("change", "setting", "parameter", "build", "image", "new(?:[ _]?value)?")
+_RELEASE = _named("version", "release", "commit", "sha", "revision", "build", "image")
+_SETTING = _named("deploy(?:ment)?(?:_id)?", "flag", "setting", "new(?:[ _]?value)?", "author")
+_DONE_AT = re.compile(r"(?i)deploy|releas|chang")
+_BOOKKEEPING = _named(
+    *("id", "author", "actor", "by", "user", "status", "env(?:ironment)?", "commit", "sha", "url"),
+    *("branch", "at", "duration", "pipeline"),
+)
 _SUBJECT = _named("service", "app", "application", "component", "version", "release", "flag")
 _SERIES = _named("metric", "name", "series", "tag", "sensor", "signal", "target", "__name__")
 _VALUE = _named("value", "val", "v", "reading")
@@ -89,8 +94,14 @@ class _Table:
             if not _SERIES.fullmatch(name)
         )
         is_long = any(map(_SERIES.fullmatch, texts)) and any(map(_VALUE.fullmatch, self.numeric))
-        names_a_change = any(_CHANGED.fullmatch(it) or _SETTING.fullmatch(it) for it in columns)
-        self.is_changes = names_a_change and not (self.levels or is_long) and len(sample) < SAMPLED
+        # Measurements and log entries may name their version too, but then it seldom differs.
+        releases = (cells for name, cells in columns.items() if _RELEASE.fullmatch(name))
+        names_a_change = (
+            any(len({*cells}) * 2 > len(cells) for cells in releases)
+            or any(map(_SETTING.fullmatch, columns))
+            or bool(_DONE_AT.search(time[0]))
+        )
+        self.is_changes = names_a_change and not (self.levels or is_long)
         is_told = self.is_changes or self.levels or has_prose
         self.is_series = bool(self.numeric) and (is_long or not is_told)
         self.labels = texts if is_long or len({*whens}) < 0.7 * len(whens) else []
@@ -115,9 +126,8 @@ class _Table:
         if self.is_series:
             return self._series([record for record, _ in dated], moments, doubt)
         return [
-            replace(made, name=self._headline(record) or made.name)
+            change(self._headline(record) or entry.text, entry.text, at, doubt)
             for (record, entry), at in zip(dated, moments, strict=True)
-            for made in [change(entry.said, entry.text, at, doubt)]
         ]
 
     def _series(self, records: list[Record], moments: list[datetime], doubt: Doubt) -> list[Signal]:
@@ -146,10 +156,8 @@ class _Table:
 
     def _headline(self, record: Record) -> str:
         """What a change was, less who made it and where."""
-        if not any(name in record for name in self.messages):
-            return ""
-        words = (record[name] for name in (*self.subjects, *self.messages) if name in record)
-        return redact_shapes(" ".join(words))[: bursts.MAX_NAME_CHARS]
+        told = {name: it for name, it in record.items() if not _is_bookkeeping(name)}
+        return redact_shapes(self._said(told))
 
     def _said(self, record: Record) -> str:
         """As a line of a plain log: its level and its words, the other fields, then any trace."""
@@ -161,10 +169,15 @@ class _Table:
         ]
         words += [
             f'{name}="{value}"' if " " in value else f"{name}={value}"
-            for name, value in record.items()
+            for name, value in sorted(record.items(), key=lambda it: _is_bookkeeping(it[0]))
             if name not in (*self.time, *leading, *self.traces)
         ]
         return "\n".join([" ".join(words), *(record[it] for it in self.traces if it in record)])
+
+
+@lru_cache(maxsize=1_000)
+def _is_bookkeeping(name: str) -> bool:
+    return bool(_BOOKKEEPING.fullmatch(name))
 
 
 def _number(cell: str) -> float | None:

@@ -94,20 +94,20 @@ def test_a_cause_that_was_ruled_out_does_not_come_back(actor):
     assert run.outcome.status == "insufficient_evidence"
 
 
-@pytest.mark.parametrize("category", ["shop", ""])
-def test_a_services_records_leave_a_machines_report_alone(actor, manual, category):
-    fault = Fault(
-        machine="GRAN-1", category="granulator", day=date.max, description="Dusty regrind"
-    )
+@pytest.mark.parametrize(
+    ("category", "own"), [("shop", "granulator"), ("", "granulator"), ("shop", "")]
+)
+def test_a_services_records_leave_a_machines_report_alone(actor, manual, category, own):
+    fault = Fault(machine="GRAN-1", category=own, day=date.max, description="Dusty regrind")
 
     def said():
         report = pipeline.diagnose(fault, "local", MemoryJournal()).report
-        return report.amendable, report.remarks
+        return report.amendable, [it.quote for it in report.leads], report.remarks
 
     before = said()
     upload(actor, category, app_log=LOG, releases_csv=RELEASES)
     assert said() == before
-    assert "worn screen" in before[0][0]
+    assert "worn screen" in str(before)
 
 
 def test_a_fault_with_no_such_records_costs_one_query(actor, manual, django_assert_num_queries):

@@ -64,3 +64,10 @@ def test_any_text_is_read_or_refused(suffix, source):
         for signal in signals_of(f"a.{suffix}", source):
             assert signal.name in signal.text
             assert b"\0" not in signal.text.encode()
+
+
+def test_a_deployment_is_named_by_what_it_changed():
+    record = """{"id": "d-7", "app": "shop", "deployed_at": "2025-03-14T10:00Z", "by": "ci",
+        "commit": "9c1e44a7", "config": {"pool": {"old": 40, "new": 5}}}"""
+    (change,) = signals_of("a.json", record)
+    assert (change.name, change.refs) == ("shop config.pool.old=40 config.pool.new=5", ("9c1e44a",))

@@ -22,6 +22,7 @@ SHAPES = {
     "titled.csv": "Trend\n\nZeit;wait\n"
     + "".join(f"{t};{v}\n".replace(".", ",") for t, v in POINTS),
     "grouped.tsv": "time\twait\n" + "".join(f"{t}\t{v:,} ms\n" for t, v in POINTS),
+    "tagged.csv": "time,version,wait\n" + "".join(f"{t},v1.2.3,{v}\n" for t, v in POINTS),
     "table.txt": "time,wait\n" + "".join(f"{t},{v}\n" for t, v in POINTS),
     "records.json": json.dumps([{"ts": t, "wait": v} for t, v in reversed(POINTS)]),
     "pairs.json": json.dumps({"made": TIMES[-1], "metrics": {"wait": POINTS}}),
