@@ -578,10 +578,12 @@ class Migration(migrations.Migration):
                 ("cause", models.TextField(blank=True)),
                 ("fix", models.TextField(blank=True)),
                 ("downtime_minutes", models.PositiveIntegerField(blank=True, null=True)),
+                ("planned", models.BooleanField(null=True)),
                 ("wording", models.BigIntegerField()),
                 ("kind", models.BigIntegerField()),
                 ("symptom", models.CharField(blank=True)),
                 ("part", models.CharField(blank=True)),
+                ("sounds_planned", models.BooleanField(db_default=False, default=False)),
                 (
                     "cause_key",
                     models.GeneratedField(
@@ -589,7 +591,7 @@ class Migration(migrations.Migration):
                         expression=models.Func(
                             "cause",
                             output_field=models.BigIntegerField(),
-                            template="hashtextextended(nullif(trim(regexp_replace(lower(%(expressions)s), '[^[:alnum:]]+', ' ', 'g')), ''), 0)",
+                            template="hashtextextended(nullif(regexp_replace(trim(regexp_replace(lower(%(expressions)s), '[^[:alnum:]]+', ' ', 'g')), '^[0-9 ]*(root )?(cause )?(unknown|unk|undetermined|not known|not determined)( cause)?$', ''), ''), 0)",
                         ),
                         output_field=models.BigIntegerField(null=True),
                     ),
