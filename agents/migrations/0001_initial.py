@@ -69,7 +69,7 @@ class Migration(migrations.Migration):
                 (
                     "user",
                     models.CharField(
-                        help_text="Grant it SELECT on only what every member here may read.",
+                        help_text="Grant it SELECT on only what every member here may read. A model chooses the queries, anyone who files a fault can sway it, and the rows show in the run's trace.",
                         max_length=63,
                     ),
                 ),
@@ -79,6 +79,14 @@ class Migration(migrations.Migration):
                         default=True,
                         help_text="Without this, TLS is used if the server offers it, and is not checked.",
                         verbose_name="require TLS with a trusted certificate",
+                    ),
+                ),
+                (
+                    "is_open_to_tokens",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Any token with the engineer role or above can then run a SELECT of its own, over the API or MCP, and read all that this user can.",
+                        verbose_name="let API tokens query it",
                     ),
                 ),
             ],
