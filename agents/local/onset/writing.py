@@ -74,7 +74,8 @@ def _led_by_signals(
 ) -> Report:
     """A known cause joins the leader if it speaks of the same thing, and else is its rival."""
     leader, sure = suspects[0], min(MOST_CONFIDENT, 1.1 * suspects[0].score)
-    reasons = [cite(it.runbook) if it.runbook else None for it in suspects]
+    quoted = [cite(it.runbook) if it.runbook else None for it in suspects]
+    reasons = [None if it in quoted[:at] else it for at, it in enumerate(quoted)]  # Each once.
     rivals: list[Hypothesis] = []
     if not is_known:
         advice = writing.instructions(leader.runbook) if leader.runbook else []

@@ -52,7 +52,9 @@ def _runs(values: Floats) -> Iterator[range]:
         return
     opening = _opening(values)
     level = np.median(opening)
-    noise = max(1.48 * np.median(abs(opening - level)), np.quantile(abs(np.diff(values)), 0.35))
+    noise: float = max(
+        1.48 * np.median(abs(opening - level)), np.quantile(abs(np.diff(values)), 0.35)
+    )
     if abs(np.diff(values).sum()) >= 0.95 * abs(np.diff(values)).sum():
         noise = 0  # It only ever moves one way, so its opening is already part of a drift.
     away = values - level

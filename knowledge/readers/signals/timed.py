@@ -36,7 +36,9 @@ _BOOKKEEPING = _named(
     *("branch", "at", "duration", "pipeline"),
 )
 _SUBJECT = _named("service", "app", "application", "component", "version", "release", "flag")
-_SERIES = _named("metric", "name", "series", "tag", "sensor", "signal", "target", "__name__")
+_SERIES = _named(
+    "metric", "name", "series", "tag", "sensor", "signal", "target", "__name__", "counter"
+)
 _VALUE = _named("value", "val", "v", "reading")
 _TRACE = _named("stack(?:_?trace)?", "traceback", "exception", "exc_info")
 _EXPLAINS = _named("cause", "remedy", "solution", "fix")  # As a manual or a history does.

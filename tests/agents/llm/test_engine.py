@@ -72,7 +72,7 @@ def test_parallel_calls_are_each_answered_and_the_reply_is_sent_back_whole(model
         ("search_manuals", "[1]", "JSON object"),
         ("search_manuals", {"query": "grease", "tenant": "south"}, "tenant"),
         ("search_manuals", {"query": 7}, "query"),
-        ("read_file", {"path": "notes.txt"}, "does not exist"),
+        ("open_file", {"path": "notes.txt"}, "does not exist"),
         ("create_work_order", {}, "may not be called"),
     ],
 )

@@ -36,6 +36,7 @@ def test_each_tool_finds_its_own_kind_and_no_secret(actor):
 
 def test_only_this_machines_library_is_read(actor, tmp_path):
     upload(actor, "other", db_py=CODE)
+    upload(actor, a_log=LOG)
     (tmp_path / "notes.txt").write_text("on the disk")
     assert found("read_file", path=str(tmp_path / "notes.txt")) == []
     assert found("read_file", path="db.py") == []

@@ -19,6 +19,7 @@ POINTS = list(zip(TIMES, VALUES, strict=True))
 SHAPES = {
     "wide.csv": "time,wait,idle\n" + "".join(f"{t},{v},1\n" for t, v in POINTS),
     "long.csv": "metric,when,value\n" + "".join(f"wait,{t},{v}\nidle,{t},1\n" for t, v in POINTS),
+    "counters.csv": "Time,Counter,Value\n" + "".join(f"{t},Disk wait,{v}\n" for t, v in POINTS),
     "titled.csv": "Trend\n\nZeit;wait\n"
     + "".join(f"{t};{v}\n".replace(".", ",") for t, v in POINTS),
     "grouped.tsv": "time\twait\n" + "".join(f"{t}\t{v:,} ms\n" for t, v in POINTS),
