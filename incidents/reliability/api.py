@@ -20,6 +20,7 @@ class Filters(Input):
     system_category: str = ""
     since: date | None = None
     until: date | None = None
+    with_planned: bool = Field(False, description="Whether planned work counts too.")
     by: str = Field("", description="`cause`, `part`, `symptom` or `machine`, for a Pareto.")
     bars: int | None = None
 
@@ -44,6 +45,13 @@ def list_records(
 ) -> Records:
     """The records of one bar or, without `bar`, those that the plot had to leave out."""
     return _chart(name, filters).behind(bar)
+
+
+@router.get("/{name}/planned", response=list[EntryOut])
+@paginate
+def list_planned(request: ActorRequest, name: str, filters: Query[Filters]) -> Records:
+    """The planned work that the plot set aside."""
+    return _chart(name, filters).set_aside()
 
 
 def _chart(name: str, filters: Filters) -> Chart:

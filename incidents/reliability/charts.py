@@ -15,7 +15,7 @@ from incidents.reliability.groupings import Grouping
 from incidents.reliability.plots import MEAN_GAP
 from incidents.reliability.records import Records, once_each
 from knowledge.models import HistoryEntry
-from knowledge.models.history import NEWEST_FIRST
+from knowledge.models.history import NEWEST_FIRST, PLANNED
 from traceflow.core.forms import valid_data
 
 LABEL_CHARS = 120
@@ -37,6 +37,7 @@ class Bar(BaseModel):
 class Totals(BaseModel):
     records: int
     left_out: int = Field(description="Those that lack what the plot needs, and are in no bar.")
+    planned: int = Field(description="Planned work that was set aside, and is not in `records`.")
     without_cause: int
     first_day: date | None
     last_day: date | None
@@ -53,6 +54,9 @@ class Chart:
         self.known = plot.known & self.grouping.known
         self.needs = " or ".join(filter(None, [plot.needs, self.grouping.needs]))
         records = HistoryEntry.objects.filter(form.narrowing(), plot.only, retired=False)
+        self.planned = records.none()
+        if not fields["with_planned"]:
+            self.planned, records = records.filter(PLANNED), records.exclude(PLANNED)
         self.records = records if plot.only else once_each(records, fault_stands=plot.fault_stands)
 
     @cached_property
@@ -65,7 +69,8 @@ class Chart:
             last_day=Max("day"),
             **{"value": self.plot.value} if self.plot.is_pareto else {},
         )
-        return Totals(left_out=sums["records"] - sums.pop("plotted"), **sums)
+        left_out = sums["records"] - sums.pop("plotted")
+        return Totals(left_out=left_out, planned=self.planned.count(), **sums)
 
     @cached_property
     def bars(self) -> list[Bar]:
@@ -92,7 +97,10 @@ class Chart:
         else:
             keyed = self.records.filter(self.known).annotate(**self.keys)
             records = keyed.filter(**get_object_or_404(keyed.values(*self.keys), pk=bar))
-        return records.prefetch_related("machine").order_by(*NEWEST_FIRST)
+        return _listed(records)
+
+    def set_aside(self) -> Records:
+        return _listed(self.planned)
 
     def _rows(self) -> Any:
         groups = self.records.filter(self.known).values(**self.keys)
@@ -106,3 +114,7 @@ class Chart:
         )
         order = F("value").asc if self.plot.lowest_first else F("value").desc
         return rows.filter(self.plot.having).order_by(order(nulls_last=True), "-newest")
+
+
+def _listed(records: Records) -> Records:
+    return records.prefetch_related("machine").order_by(*NEWEST_FIRST)

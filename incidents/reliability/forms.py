@@ -26,6 +26,7 @@ class PlotForm(forms.Form):
     system_category = KindOfMachine(label="Kind of machine")
     since = forms.DateField(label="From", required=False, widget=forms.DateInput({"type": "date"}))
     until = forms.DateField(label="To", required=False, widget=forms.DateInput({"type": "date"}))
+    with_planned = forms.BooleanField(required=False, widget=forms.HiddenInput)
     by = forms.CharField(required=False, widget=forms.HiddenInput)
     bars = forms.IntegerField(
         required=False, min_value=1, max_value=MAX_BARS, widget=forms.HiddenInput

@@ -23,12 +23,16 @@ def _as_filed(record: HistoryEntry) -> str:
     return ": ".join(filter(None, [record.error_code, record.problem])) or "Not described"
 
 
+def _cause_of(record: HistoryEntry) -> str:
+    return record.cause if record.cause_key else _as_filed(record)
+
+
 def _manual_for(record: HistoryEntry) -> str:
     machine = record.machine
     return " ".join(map(str, filter(None, [machine.category, machine.model]))) or machine.name
 
 
-CAUSE = Grouping("cause", (Coalesce("cause_key", "kind"),), lambda it: it.cause or _as_filed(it))
+CAUSE = Grouping("cause", (Coalesce("cause_key", "kind"),), _cause_of)
 PART = Grouping("part", (F("part"),), lambda it: capfirst(it.part), ~Q(part=""), "a common part")
 SYMPTOM = Grouping("symptom", (F("symptom"),), lambda it: it.symptom, ~Q(symptom=""), "a symptom")
 MACHINE = Grouping("machine", (F("machine"),), lambda it: it.machine.name)

@@ -7,6 +7,7 @@ from django.db.models.lookups import Exact
 from knowledge import history
 from knowledge.history.searching import among
 from knowledge.models import HistoryEntry
+from knowledge.models.history import PLANNED
 
 Records = QuerySet[HistoryEntry]
 
@@ -39,4 +40,4 @@ def _orders_alike() -> ArraySubquery:
         fault_id=None,
         retired=False,
     )
-    return ArraySubquery(orders.order_by("pk").values("pk"))
+    return ArraySubquery(orders.exclude(PLANNED).order_by("pk").values("pk"))

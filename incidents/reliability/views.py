@@ -31,12 +31,18 @@ def plot(request: ActorRequest, name: str = CAUSES.name) -> HttpResponse:
 
 @require_GET
 @requires(Role.VIEWER)
-def records(request: ActorRequest, name: str, bar: int | None = None) -> HttpResponseBase:
+def records(
+    request: ActorRequest, name: str, bar: int | None = None, planned: bool = False
+) -> HttpResponseBase:
     form = PlotForm(named(name), request.GET)
     if not form.is_valid():
         return plot(request, name=name)
     chart = Chart(form)
-    page = Paginator(chart.behind(bar), RECORDS_A_PAGE).get_page(request.GET.get("page"))
-    label = f"Without {chart.needs}" if bar is None else chart.label(page[0])
+    listed = chart.set_aside() if planned else chart.behind(bar)
+    page = Paginator(listed, RECORDS_A_PAGE).get_page(request.GET.get("page"))
+    if planned:
+        label = "Planned work"
+    else:
+        label = f"Without {chart.needs}" if bar is None else chart.label(page[0])
     context = {"plot": chart.plot, "label": label, "page": page}
     return render(request, "reliability/records.html", context)

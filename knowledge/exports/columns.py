@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from knowledge.exports import dates
+from knowledge.exports import dates, work_types
 from knowledge.exports.records import Unsettled
 from knowledge.readers.tables import header_position
 
@@ -18,6 +18,7 @@ OPTIONS = {
     "cause": "cause_column",
     "fix": "fix_column",
     "downtime": "downtime_column",
+    "work_type": "type_column",
     "category": "category_column",
     "model": "model_column",
     "serial": "serial_column",
@@ -27,6 +28,7 @@ HEADER_WITHIN = 30  # Rows.
 
 _THING = "(machine|asset|equipment|equip|eqpt|eq|plantitem|device)"
 _ORDER = "(workorder|wo|order|ticket|job|notification|incident|request|case|task)"
+_WORK = f"({_ORDER}|work|maint(enance)?|activity|event|pm)"
 _NUMBER = "(id|no|nr|num|number|ref|tag|code)"
 _TEXT = "(description|descr?|text|details?|summary|notes?|comments?|remarks?)"
 _FAULT = "(problem|fault|symptom|issue|complaint|failure|defect|breakdown)s?"
@@ -65,6 +67,11 @@ _TITLES = {
         _CLOSING_NOTES,
     ],
     "downtime": [".*(downtime|stoppage|timelost|losttime|(hours|minutes)down).*"],
+    "work_type": [
+        f"{_WORK}(type|class|category|kind)({_TEXT}|code)?|(type|kind)of{_WORK}",
+        "(is)?((un)?(planned|scheduled)|preventive|preventative|corrective|pm)(maintenance|flag)?",
+        "type|class|category",
+    ],
     # A work order's plain "category" or "type" is that of the work, not of the machine.
     "category": [f"({_THING}|system)(category|class|type|group|family)"],
     "model": [f"{_THING}?(make(and)?)?model({_NUMBER}|name)?"],
@@ -152,19 +159,21 @@ def _assign(
             for column, title in enumerate(titles)
             if column not in columns.values()
             and re.fullmatch(pattern, _plain(title))
-            and _fits(field, rank, values := _values(rows, column))
+            and _fits(field, rank, title, values := _values(rows, column))
         ]
         if candidates:
             columns[field] = min(candidates)[-1]
     return columns
 
 
-def _fits(field: str, rank: int, values: list[str]) -> bool:
+def _fits(field: str, rank: int, title: str, values: list[str]) -> bool:
     """Titles such as "Job", "Fault" and "Start" mean what the cells beneath them show."""
     if field == "day" and rank:
         return _holds_dates(values)
     if field == "reference" or (field == "error_code" and rank):
         return _holds_identifiers(values)
+    if field == "work_type":
+        return any(work_types.is_planned(value, title) is not None for value in values)
     return True
 
 

@@ -15,6 +15,7 @@ class WorkOrder(NamedTuple):
     fix: str = ""
     downtime_minutes: int | None = None
     category: str = ""  # Given to a machine that has none.
+    planned: bool | None = None  # By its type of work, if that says.
     fingerprint: int = 0  # Of every cell in its row: a time or a cost tells look-alikes apart.
 
 

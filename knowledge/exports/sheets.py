@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date
 from itertools import chain, islice
 
-from knowledge.exports import columns, dates, durations
+from knowledge.exports import columns, dates, durations, work_types
 from knowledge.exports.records import Choices, Export, Layout, ListedMachine, Rejected, WorkOrder
 from knowledge.readers.grids import Sheet, cell_text
 
@@ -83,8 +83,9 @@ class Table:
         self, rows: Iterator[tuple[int, dict[str, str], int]], rejected: list[Rejected]
     ) -> Iterator[WorkOrder]:
         unit = durations.unit_of(self.layout.columns.get("downtime", ""))
+        type_title = self.layout.columns.get("work_type", "")
         undated = [
-            (line, row.get("day", ""), _work_order(row, unit, fingerprint))
+            (line, row.get("day", ""), _work_order(row, unit, type_title, fingerprint))
             for line, row, fingerprint in rows
         ]
         days = self._days({text: line for line, text, _ in reversed(undated)})
@@ -153,7 +154,7 @@ def _fault_in(row: dict[str, str]) -> str:
     return ""
 
 
-def _work_order(row: dict[str, str], unit: str, fingerprint: int) -> WorkOrder:
+def _work_order(row: dict[str, str], unit: str, type_title: str, fingerprint: int) -> WorkOrder:
     return WorkOrder(
         machine=row["machine"],
         day=None,
@@ -164,5 +165,6 @@ def _work_order(row: dict[str, str], unit: str, fingerprint: int) -> WorkOrder:
         fix=row.get("fix", ""),
         downtime_minutes=durations.minutes(row["downtime"], unit) if "downtime" in row else None,
         category=row.get("category", ""),
+        planned=work_types.is_planned(row.get("work_type", ""), type_title),
         fingerprint=0 if row.get("reference") else fingerprint,  # A number says enough.
     )

@@ -22,6 +22,7 @@ LABELS = {
     "cause": "Cause",
     "fix": "Fix",
     "downtime": "Downtime",
+    "work_type": "Type of work",
     "category": "Machine category",
     "model": "Model",
     "serial": "Serial number",

@@ -22,6 +22,7 @@ class ImportOptions(Input):
     cause_column: str = ""
     fix_column: str = ""
     downtime_column: str = ""
+    type_column: str = ""
     category_column: str = ""
     model_column: str = ""
     serial_column: str = ""
@@ -83,6 +84,7 @@ class EntryOut(Schema):
     cause: str
     fix: str
     downtime_minutes: int | None
+    planned: bool = Field(validation_alias="is_planned")
     ticket_id: UUID | None = Field(validation_alias="fault_id")
     confirmed_by: str
     confirmed_at: datetime | None

@@ -24,6 +24,7 @@ class Row(NamedTuple):
     cause: str
     fix: str
     downtime_minutes: int | None
+    planned: bool | None
     problem: str = ""
     id: int = 0
     confirmed_at: datetime | None = None

@@ -41,3 +41,11 @@ def retire_entry(request: ActorRequest, entry_id: int) -> HttpResponse:
     entry = get_object_or_404(HistoryEntry, pk=entry_id)
     faults.retire(request.actor, entry.pk, retired="restore" not in request.POST)
     return redirect("history:entry", entry.pk)
+
+
+@requires(Role.ENGINEER)
+@require_POST
+def mark_entry(request: ActorRequest, entry_id: int) -> HttpResponse:
+    entry = get_object_or_404(HistoryEntry, pk=entry_id)
+    faults.mark_planned(request.actor, entry.pk, planned="planned" in request.POST)
+    return redirect("history:entry", entry.pk)

@@ -8,6 +8,7 @@ from django.db import connection, transaction
 
 from knowledge.exports.records import WorkOrder
 from knowledge.history import meaning, postings
+from knowledge.history.planned import sounds_planned
 from knowledge.history.traits import traits_of
 from knowledge.history.twins import Row, pair_with_stored, without_repeats
 from knowledge.history.wording import wording_of
@@ -17,18 +18,18 @@ from traceflow.core.tenancy import current_tenant_id
 
 BATCH = 10_000
 # A later export may hold these for an order that was still open in an earlier one.
-OUTCOME = {"day": None, "cause": "", "fix": "", "downtime_minutes": None}
+OUTCOME = {"day": None, "cause": "", "fix": "", "downtime_minutes": None, "planned": None}
 
 # Cells come in the order of Row's fields, and then of its traits.
 INSERT = """
 INSERT INTO knowledge_historyentry (
     tenant_id, source_id, confirmed_by, retired,
-    machine_id, day, reference, error_code, wording, cause, fix, downtime_minutes, problem,
-    kind, symptom, part)
+    machine_id, day, reference, error_code, wording, cause, fix, downtime_minutes, planned, problem,
+    kind, symptom, part, sounds_planned)
 SELECT %s, %s, '', false,
     (cells->>0)::uuid, (cells->>1)::date, cells->>2, cells->>3, (cells->>4)::bigint,
-    cells->>5, cells->>6, (cells->>7)::integer, cells->>8,
-    (cells->>11)::bigint, cells->>12, cells->>13
+    cells->>5, cells->>6, (cells->>7)::integer, (cells->>8)::boolean, cells->>9,
+    (cells->>12)::bigint, cells->>13, cells->>14, (cells->>15)::boolean
 FROM jsonb_array_elements(%s::jsonb) cells RETURNING id
 """
 COMPLETE = """
@@ -36,8 +37,9 @@ UPDATE knowledge_historyentry SET
     day = coalesce(day, (cells->>1)::date),
     cause = coalesce(nullif(cause, ''), cells->>5),
     fix = coalesce(nullif(fix, ''), cells->>6),
-    downtime_minutes = coalesce(downtime_minutes, (cells->>7)::integer)
-FROM jsonb_array_elements(%s::jsonb) cells WHERE id = (cells->>9)::bigint
+    downtime_minutes = coalesce(downtime_minutes, (cells->>7)::integer),
+    planned = coalesce(planned, (cells->>8)::boolean)
+FROM jsonb_array_elements(%s::jsonb) cells WHERE id = (cells->>10)::bigint
 """
 
 
@@ -75,6 +77,7 @@ def _as_rows(orders: Sequence[WorkOrder]) -> list[Row]:
             order.cause,
             order.fix,
             order.downtime_minutes,
+            order.planned,
             order.problem,
         )
         for order in orders
@@ -82,11 +85,16 @@ def _as_rows(orders: Sequence[WorkOrder]) -> list[Row]:
 
 
 def _insert(rows: Sequence[Row], source: HistoryImport | None) -> None:
-    cells = _as_json([(*row, *traits_of(row.error_code, row.problem, row.wording)) for row in rows])
+    cells = _as_json([_with_traits(row) for row in rows])
     with connection.cursor() as cursor:
         cursor.execute(INSERT, [current_tenant_id(), source.pk if source else None, cells])
         ids = [entry_id for (entry_id,) in cursor.fetchall()]
     postings.add(zip(ids, rows, strict=True))
+
+
+def _with_traits(row: Row) -> tuple[object, ...]:
+    traits = traits_of(row.error_code, row.problem, row.wording)
+    return *row, *traits, sounds_planned(row.error_code, row.problem, row.cause)
 
 
 def _gains(row: Row, twin: Row) -> list[str]:

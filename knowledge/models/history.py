@@ -14,9 +14,12 @@ from knowledge.models.machines import Machine
 from traceflow.core.models import Job, Queue, TenantManager, TenantOwned
 
 NEWEST_FIRST = (F("day").desc(nulls_last=True), F("id").desc())
-HASH_OF_WORDS = (  # Null for a text that has none.
-    "hashtextextended(nullif(trim(regexp_replace(lower(%(expressions)s), "
-    "'[^[:alnum:]]+', ' ', 'g')), ''), 0)"
+PLANNED = Q(planned=True) | Q(planned=None, sounds_planned=True)
+HASH_OF_CAUSE = (  # Of its words. Null if it has none, or they only say that nobody knows.
+    "hashtextextended(nullif(regexp_replace("
+    "trim(regexp_replace(lower(%(expressions)s), '[^[:alnum:]]+', ' ', 'g')), "
+    "'^[0-9 ]*(root )?(cause )?(unknown|unk|undetermined|not known|not determined)( cause)?$', ''"
+    "), ''), 0)"
 )
 
 
@@ -76,14 +79,16 @@ class HistoryEntry(TenantOwned):
     cause = models.TextField(blank=True)
     fix = models.TextField(blank=True)
     downtime_minutes = models.PositiveIntegerField(null=True, blank=True)
+    planned = models.BooleanField(null=True)  # As its export or a person says.
     wording = models.BigIntegerField()  # A hash of the problem's words; see WordingVector.
 
     # What the reliability plots group by; see history.traits.
     kind = models.BigIntegerField()
     symptom = models.CharField(blank=True)
     part = models.CharField(blank=True)
+    sounds_planned = models.BooleanField(default=False, db_default=False)
     cause_key = models.GeneratedField(
-        expression=Func("cause", template=HASH_OF_WORDS, output_field=models.BigIntegerField()),
+        expression=Func("cause", template=HASH_OF_CAUSE, output_field=models.BigIntegerField()),
         output_field=models.BigIntegerField(null=True),
         db_persist=True,
     )
@@ -116,6 +121,10 @@ class HistoryEntry(TenantOwned):
                 "fault_id", "tenant", condition=Q(fault_id__isnull=False), name="one_entry_a_fault"
             )
         ]
+
+    @property
+    def is_planned(self) -> bool:
+        return self.sounds_planned if self.planned is None else self.planned
 
 
 class HistoryPosting(TenantOwned):

@@ -61,6 +61,34 @@ def test_times_are_means_and_the_unknown_is_no_zero(orders, plot, api):
     assert (totals["totals"]["value"], totals["totals"]["left_out"]) == (None, 1)
 
 
+def test_a_cause_that_says_nobody_knows_is_none(tenant, plot):
+    causes = {"Noisy": "Unknown", "Slow": "99 - not known.", "Hot": "Unknown object in the fan"}
+    add_work_orders(order("P-1", 1, problem, cause=cause) for problem, cause in causes.items())
+    assert dict(plot("causes")) == {"Noisy": 1, "Slow": 1, "Unknown object in the fan": 1}
+
+
+def test_planned_work_is_no_failure_and_the_page_opens_it(orders, plot, api, member):
+    add_work_orders(
+        [
+            order("P-1", 21, "Monthly service", downtime_minutes=600),
+            order("P-1", 26, "Changed the oil", planned=True),
+            order("G-1", 15, "Weekly inspection", planned=False),
+        ]
+    )
+    assert plot("mtbf") == [("P-1", 5), ("G-1", 10), ("P-2", 20)]
+    assert plot("mttr")[0] == ("P-1", 1.5)
+    assert plot("mtbf", with_planned=True)[0] == ("P-1", 6.25)
+    assert api().get("/api/v1/reliability/mtbf/planned?since=2024-03-22").json()["count"] == 1
+
+    browser = member("engineer")
+    page = html.fromstring(browser.get("/reliability/mtbf/").text)
+    [link] = page.xpath("//a[.='2 records of planned work']/@href")
+    listed = html.fromstring(browser.get(link).text)
+    assert listed.xpath("//tbody/tr/td[2]/a/text()") == ["Changed the oil", "Monthly service"]
+    browser.post(listed.xpath("//tbody/tr/td[2]/a/@href")[1] + "planned/")
+    assert plot("mttr")[0] == ("P-1", pytest.approx(13 / 3))
+
+
 def test_a_repeat_is_one_fault_on_one_machine_on_several_days(orders, plot):
     add_work_orders([order("G-1", 5, "Belt worn", reference=it) for it in ("WO-1", "WO-2")])
     assert plot("repeats") == [("P-2 · err 45: Halts", 2), ("P-1 · hose leaking!", 2)]
@@ -125,6 +153,9 @@ def test_unexplained_faults_name_the_manual_to_add(actor, manual, plot):
     resolve(actor, closed, ResolutionForm({"cause": "A bent door hinge"}))
     assert diagnose(actor, machine_id="OVEN-2", **oven).latest_run.status == "completed"
     diagnose(actor, machine_id="LATHE", system_category="", error_code="Q-77", description="")
+    file_fault(
+        actor, FaultForm({"machine_id": "LATHE", "error_code": "Q-77", "description": "Hum"})
+    )
     assert plot("unexplained") == [("oven", 2), ("LATHE", 1)]
 
 
