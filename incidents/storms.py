@@ -81,10 +81,18 @@ def keep_report_current(actor: Actor, incident: Incident) -> None:
             run.advance(fault_json=brief(incident))
     elif has_news or run.can_resume or _sources_changed(since=run.created_at):
         approving.withdraw(actor, incident.pk)
-        incident.latest_run = start_run(actor, incident)
+        # Until the new run knows better, the fault stays among the unexplained.
+        incident.latest_run = start_run(actor, incident, undocumented=run.undocumented)
         due = run.created_at + PAUSE
         if due > timezone.now() and incident.runs.count() > EAGER_RUNS:
             incident.latest_run.park(due)
+
+
+def last_reported(incident: Incident) -> Run | None:
+    """The run to read meanwhile, since a storm may have one waiting for as long as it lasts."""
+    if incident.occurrence_count == 1 or not incident.latest_run.is_working:
+        return None
+    return incident.runs.filter(outcome_json__isnull=False, finished_at__isnull=False).first()
 
 
 def _is_untouched(run: Run) -> bool:

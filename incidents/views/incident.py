@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
 from agents.engines import available_engines
-from incidents import resolving, reviewing, runs
+from incidents import resolving, reviewing, runs, storms
 from incidents.attaching import AttachmentForm
 from incidents.forms import RerunForm, ResolutionForm, ReviewForm
 from incidents.models import Decision, Incident, Run
@@ -21,6 +21,8 @@ from traceflow.accounts.access import requires
 from traceflow.accounts.actors import ActorRequest
 from traceflow.accounts.roles import Role
 from traceflow.core.errors import Conflict, TooOften
+
+RUNS_LISTED = 20
 
 
 @require_GET
@@ -109,13 +111,16 @@ def page(
     **more: object,
 ) -> HttpResponse:
     run = run or incident.latest_run
-    layout = Layout.of(run)
+    earlier = storms.last_reported(incident) if run == incident.latest_run else None
+    layout = Layout.of(earlier or run)
     documents = documents_cited([layout] if layout else [])
     context = {
         "incident": incident,
         "run": run,
         "is_latest": run.pk == incident.latest_run_id,
-        "runs": incident.runs.defer("outcome_json", "fault_json"),
+        "earlier": earlier,
+        "runs": incident.runs.defer("outcome_json", "fault_json")[:RUNS_LISTED],
+        "run_count": incident.runs.count,
         "layout": layout,
         "documents": documents,
         "changed_sources": layout.changed_sources(documents) if layout else [],

@@ -5,6 +5,7 @@ from threading import Barrier
 import pytest
 from django.core.management import call_command
 from django.db import connection
+from django.urls import reverse
 from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
@@ -144,6 +145,17 @@ def test_ever_new_readings_queue_few_runs_and_the_last_has_the_newest(actor, wor
     sweep(Queue.DIAGNOSIS)
     work()
     assert Run.objects.get(pk=waiting.pk).finished_at
+
+
+def test_the_last_report_can_be_read_and_the_fault_closed_while_a_run_waits(actor, manual, member):
+    reported = diagnose(actor).latest_run
+    cancel(actor, file(actor, description="Now it squeals").latest_run_id)
+    incident = file(actor, description="Now it smokes")
+    page = member().get(incident.get_absolute_url()).text
+    for text in ("the last finished report", "dried-out grease", "Close this fault", "Queued"):
+        assert text in page
+    assert reverse("exports:report", args=[reported.pk]) in page
+    assert "Rule out and run again" not in page
 
 
 def test_repeats_have_a_limit_of_their_own(api, settings):
