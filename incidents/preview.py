@@ -45,7 +45,7 @@ class LastFix(BaseModel):
 
 
 class Preview(BaseModel):
-    system_category: str = Field(description="The kind of machine looked up; empty if unknown.")
+    system_category: str = Field(description="The kind looked up. If empty, any kind's manual.")
     meanings: list[Meaning]
     last_fix: LastFix | None
     repeats: UUID | None = Field(description="The open incident that filing would add to.")
@@ -57,8 +57,9 @@ def preview(form: PreviewForm) -> Preview:
     own_category = machine.category if machine else None
     category = Category.objects.find(fields["system_category"]) or own_category
     storm = storms.under_way(machine, code, timezone.now()).first() if machine else None
-    # Unlike a diagnosis it never guesses the kind: any make of machine may show "E45".
-    documents = Document.objects.applying_to(category, machine).filter(in_category(category))
+    documents = Document.objects.applying_to(category, machine)
+    if fields["system_category"] and not category:  # A new kind, with no manuals of its own.
+        documents = documents.filter(in_category(None))
     return Preview(
         system_category=category.name if category else "",
         meanings=_meanings(code, documents),

@@ -30,10 +30,11 @@ def test_a_code_in_any_spelling_shows_its_meaning_and_no_step(look_up):
 def test_only_this_kind_of_machine_and_this_code_are_spoken_for(look_up, actor):
     add_work_orders([repair("GRAN-1", 1, "Greased it"), repair("OVEN", 2, "", "oven", "")])
     upload(actor, ADVISORY.replace("G-12", "G-13"), "advisory.md")
-    asked = [("G-11", "OVEN"), ("G-11", "NEW-1"), ("G-1", "GRAN-1"), ("G-13", "GRAN-1")]
+    asked = [("G-11", "OVEN"), ("G-1", "GRAN-1"), ("G-13", "GRAN-1")]
     for code, machine in asked:
         found = look_up(code, machine_id=machine)
         assert (found["meanings"], found["last_fix"]) == ([], None)
+    assert not look_up("G-11", machine_id="NEW-1", system_category="kiln")["meanings"]
     assert not Machine.objects.find("NEW-1")
 
 
@@ -59,5 +60,7 @@ def test_the_page_says_what_it_does_not_know_and_what_is_already_open(member, ac
     diagnose(actor)
     assert "already open" in shown("G-11")
     assert "No manual for granulator has an entry" in shown("G-99")
-    assert "kind of machine, which is not known" in shown("G-11", "NEW-1")
+    of_no_kind = shown("G-11", "NEW-1")
+    assert "Rotor bearing hot" in of_no_kind
+    assert "check that the manual is the right one" in of_no_kind
     assert not shown("").strip()
