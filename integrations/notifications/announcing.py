@@ -50,8 +50,12 @@ def announce(topic: Topic, run: Run) -> None:
 
 
 def _news(channel: Channel, run: Run, notice: Notice) -> str:
-    """An alarm storm has many runs. People hear of one that changes nothing once an hour."""
-    if channel.is_read_by_people and run.incident.occurrence_count > 1:
+    """An alarm storm has many runs. People hear of one that changes nothing once an hour.
+
+    A fault's first run is told in the same terms, because it may be the start of a storm.
+    """
+    incident = run.incident
+    if channel.is_read_by_people and (incident.occurrence_count > 1 or incident.runs.count() == 1):
         return f"{notice.headline} {notice.data['likely_cause']} {run.created_at:%F %H}"
     return str(run.pk)
 

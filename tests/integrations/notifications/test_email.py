@@ -62,7 +62,7 @@ def test_a_storm_does_not_fill_an_inbox(filer, mail_server, hook, receiver, work
         incident = diagnose(filer, description=f"Bearing reads {degrees}C.")
     work()
     hours = {run.created_at.hour for run in incident.runs.all()}
-    assert len(mail_server.messages) <= 1 + len(hours)
+    assert len(mail_server.messages) == len(hours)
     assert len(receiver.received) == incident.runs.count() == 5
 
 
