@@ -86,6 +86,11 @@ def test_a_member_who_opens_a_link_keeps_their_role_and_leaves_it_unused(link, m
     assert (viewer.user.memberships.get().role, Invitation.objects.count()) == ("viewer", 1)
 
 
+def test_a_bare_username_is_given_its_ending(link):
+    page = Client().post(link, LOGIN | {"username": "Sam"}, follow=True)
+    assert "log in as Sam@north" in page.text
+
+
 def test_the_form_tells_nothing_of_other_tenants_usernames(link):
     User.objects.create_user("real@south")
     taken, free = (

@@ -16,6 +16,15 @@ def test_repeated_failures_lock_out_even_the_right_password(db, client, settings
     assert "Too many failed logins" in reply.text
 
 
+def test_letter_case_matters_neither_to_a_login_nor_to_its_lockout(db, client, settings):
+    User.objects.create_user("Zoë@north", password=PASSWORD)
+    assert client.post("/login/", {"username": "zoë@NORTH", "password": PASSWORD}).url == "/"
+    settings.AXES_FAILURE_LIMIT = 2
+    for name in ("zoë@north", "nobody@north"):
+        tries = ({"username": it, "password": "wrong"} for it in (name, name.title()))
+        assert [client.post("/login/", it).status_code for it in tries] == [200, 429]
+
+
 def test_pages_carry_a_strict_content_security_policy(db, client):
     policy = client.get("/login/")["Content-Security-Policy"]
     assert "default-src 'self'" in policy

@@ -1,12 +1,20 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
 from django.core.exceptions import ValidationError
 from django.utils.text import slugify
 
 from traceflow.accounts.models import Invitation, Membership, User
 from traceflow.accounts.roles import Role
+
+
+class LoginForm(AuthenticationForm):
+    def clean_username(self) -> str:
+        """Every letter case is one name, also for the lockout, and whether or not it exists."""
+        typed: str = self.cleaned_data["username"]
+        names = User.objects.filter(username__iexact=typed).values_list("username", flat=True)
+        return typed if typed in names else next(iter(names), typed.lower())
 
 
 class NewcomerForm(UserCreationForm[User]):
@@ -22,6 +30,8 @@ class NewcomerForm(UserCreationForm[User]):
         self.fields["username"].help_text = f"You will log in with it. It ends in {self.ending}."
 
     def clean_username(self) -> str:
+        if "@" not in self.cleaned_data["username"]:
+            self.cleaned_data["username"] += self.ending
         if not self.cleaned_data["username"].endswith(self.ending):
             raise ValidationError(f"End it with {self.ending}, as in {self.example}.")
         return super().clean_username()

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from traceflow.accounts import addresses, inviting, mailing
 from traceflow.accounts.access import requires
 from traceflow.accounts.actors import ActorRequest
-from traceflow.accounts.forms import AddressForm, EmailChoicesForm, NewcomerForm
+from traceflow.accounts.forms import AddressForm, EmailChoicesForm, LoginForm, NewcomerForm
 from traceflow.accounts.middleware import TENANT_KEY
 from traceflow.accounts.models import Invitation, User
 from traceflow.accounts.resets import QueuedResetForm
@@ -93,6 +93,11 @@ def confirm_email(request: ActorRequest, token: str) -> HttpResponse:
     except Explained as problem:
         messages.error(request, str(problem))
     return redirect("email")
+
+
+class Login(auth.LoginView):
+    form_class = LoginForm
+    template_name = "accounts/login.html"
 
 
 class AskForReset(auth.PasswordResetView):
