@@ -95,4 +95,4 @@ class ExecutorAdmin(TestableAdmin[Executor]):
 class DatabaseAdmin(TestableAdmin[Database]):
     form = DatabaseForm
     connection_test = "agents.tools.sql.session.try_connection"
-    list_display = ["name", "holds", "host"]
+    list_display = ["name", "holds", "host", "is_open_to_tokens"]

@@ -60,6 +60,7 @@ class DatabaseForm(KeyedForm[Database]):
             "user",
             "api_key",
             "forget_key",
+            "is_open_to_tokens",
         ]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

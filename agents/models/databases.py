@@ -15,12 +15,20 @@ class Database(Keyed):
     port = models.PositiveIntegerField(default=5432, validators=[MaxValueValidator(65535)])
     dbname = models.CharField("database", max_length=63)
     user = models.CharField(
-        max_length=63, help_text="Grant it SELECT on only what every member here may read."
+        max_length=63,
+        help_text="Grant it SELECT on only what every member here may read. A model chooses the "
+        "queries, anyone who files a fault can sway it, and the rows show in the run's trace.",
     )
     verify_tls = models.BooleanField(
         "require TLS with a trusted certificate",
         default=True,
         help_text="Without this, TLS is used if the server offers it, and is not checked.",
+    )
+    is_open_to_tokens = models.BooleanField(
+        "let API tokens query it",
+        default=False,
+        help_text="Any token with the engineer role or above can then run a SELECT of its own, "
+        "over the API or MCP, and read all that this user can.",
     )
 
     class Meta:

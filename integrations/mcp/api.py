@@ -4,7 +4,7 @@ import json
 from uuid import UUID
 
 from django.conf import settings
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from ninja import Router
@@ -16,7 +16,10 @@ from agents.fault import Fault
 from agents.findings import Findings
 from agents.journal import MemoryJournal
 from agents.llm.messages import cleaned
+from agents.models import Database
 from agents.status import Stop
+from agents.tools.sql import QUERY_POSTGRES, database_named
+from agents.tools.tool import Tool
 from incidents.models import Incident
 from knowledge.models import Machine
 from traceflow.accounts.access import TokenAuth
@@ -52,16 +55,37 @@ class ToolCallIn(Subject):
     arguments: dict[str, JsonValue] = {}
 
 
+def offered() -> list[Tool]:
+    takes_sql = Database.objects.filter(is_open_to_tokens=True).exists()
+    return [tool for tool in tools.offered() if tool is not QUERY_POSTGRES or takes_sql]
+
+
+def needs_subject(name: str) -> bool:
+    return name in tools.TOOLS and name != QUERY_POSTGRES.name
+
+
 @router.post("/tool-calls", response=Findings, auth=TokenAuth(ROLE))
 def call_tool(request: ActorRequest, call: ToolCallIn) -> Findings:
     """No run's trace holds such a call, so the audit log does, whether or not it is allowed."""
-    asked = json.dumps(cleaned(call.arguments), ensure_ascii=False)
+    arguments = cleaned(call.arguments)
+    asked = json.dumps(arguments, ensure_ascii=False)
     if len(asked) > (limit := settings.MAX_DESCRIPTION_CHARS):
         raise ValidationError({"arguments": f"The limit is {limit:,} characters."})
     spend(Limited.SEARCHES)
     subject = call.ticket_id or call.machine_id
-    record(request.actor.name, Act.TOOL_CALL, f"Asked for {call.tool} on {subject}: {asked}")
+    what = f"{call.tool} on {subject}" if subject else call.tool
+    record(request.actor.name, Act.TOOL_CALL, f"Asked for {what}: {asked}")
+    fault = (
+        call.fault() if needs_subject(call.tool) else Fault(machine="", day=timezone.localdate())
+    )
     try:
-        return tools.call(Case(call.fault(), MemoryJournal()), call.tool, **json.loads(asked))
-    except (tools.Denied, Stop, Explained) as refusal:
+        if call.tool == QUERY_POSTGRES.name:
+            _require_open(database_named(str(arguments.get("database", ""))))
+        return tools.call(Case(fault, MemoryJournal()), call.tool, **arguments)
+    except (Stop, Explained) as refusal:
         raise ValidationError(str(refusal)) from None
+
+
+def _require_open(database: Database) -> None:
+    if not database.is_open_to_tokens:
+        raise PermissionDenied(f"An admin has not let API tokens query {database}.")

@@ -7,7 +7,6 @@ from typing import Any
 from mcp import types
 from pydantic import ValidationError
 
-from agents import tools
 from agents.llm.messages import cleaned
 from integrations.mcp import api
 from integrations.mcp.caller import Caller
@@ -34,20 +33,21 @@ class MemberTools:
             if each.role in actor.roles
         ]
         if api.ROLE in actor.roles:
-            for tool in await in_thread(actor.tenant.pk, tools.offered):
-                listed.append(described(tool.name, tool.description, api.Subject, tool.arguments))
+            for tool in await in_thread(actor.tenant.pk, api.offered):
+                subject = [api.Subject] if api.needs_subject(tool.name) else []
+                listed.append(described(tool.name, tool.description, *subject, tool.arguments))
         return listed
 
     async def call(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+        # Some models must write every argument, and give null for those they do not want.
+        given = {key: value for key, value in arguments.items() if value is not None}
         try:
-            data = await self._data(name, arguments)
+            data = await self._data(name, given)
         except ValidationError as wrong:
             problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in wrong.errors())
-            return said(
-                cleaned(" ".join(each.removeprefix(": ") for each in problems)), is_error=True
-            )
+            return _refusal(" ".join(each.removeprefix(": ") for each in problems))
         except Explained as refusal:
-            return said(cleaned(str(refusal)), is_error=True)
+            return _refusal(str(refusal))
         result = {"notice": NOTICE, "data": await asyncio.to_thread(_fit_for_a_model, data)}
         return said(json.dumps(result, ensure_ascii=False), structured_content=result)
 
@@ -61,6 +61,10 @@ class MemberTools:
         own = {key: value for key, value in arguments.items() if key not in subject}
         body = {"tool": name, "arguments": own, **subject}
         return await self.caller.request("POST", "/tool-calls", content=json.dumps(body))
+
+
+def _refusal(why: str) -> types.CallToolResult:
+    return said(cleaned(why), is_error=True)
 
 
 def _fit_for_a_model(data: Any) -> Any:

@@ -23,6 +23,8 @@ from traceflow.accounts.roles import Role
 from traceflow.core.schemas import Input
 
 Handler = Callable[[Caller, Any], Awaitable[Any]]
+# Left out of a list: ten reports would fill 45 KB of a model's context.
+REPORT_FIELDS = {"rca_markdown", "verifier_notes", "hypotheses", "leads", "questions", "approvals"}
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class OneIncident(Waiting):
 
 
 class Listing(Filters):
-    limit: int = Field(10, ge=1, le=50)  # Each comes with its whole report.
+    limit: int = Field(10, ge=1, le=50)
 
 
 class HistorySearch(EntryFilters):
@@ -94,8 +96,10 @@ async def get_incident(caller: Caller, asked: OneIncident) -> Any:
 
 @offered_to(Role.VIEWER)
 async def list_incidents(caller: Caller, asked: Listing) -> Any:
-    """Lists incidents with their reports, latest first. `q` finds words in them."""
-    return await caller.request("GET", "/incidents", params=_only(Listing, asked))
+    """Lists incidents, latest first. `q` finds words in them. get_incident gives a report."""
+    page = await caller.request("GET", "/incidents", params=_only(Listing, asked))
+    items = [{k: v for k, v in each.items() if k not in REPORT_FIELDS} for each in page["items"]]
+    return page | {"items": items}
 
 
 @offered_to(Role.VIEWER)

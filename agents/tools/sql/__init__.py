@@ -1,3 +1,3 @@
-from agents.tools.sql.querying import QUERY_POSTGRES
+from agents.tools.sql.querying import QUERY_POSTGRES, database_named
 
-__all__ = ["QUERY_POSTGRES"]
+__all__ = ["QUERY_POSTGRES", "database_named"]

@@ -8,6 +8,7 @@ import re
 from itertools import accumulate
 
 from agents.tools.tool import Denied
+from traceflow.core.redaction import REDACTED
 
 MAX_CHARS = 4000
 MAX_DEPTH = 10
@@ -20,13 +21,15 @@ FUNCTIONS = frozenset(
     cume_dist dense_rank first_value lag last_value lead nth_value ntile percent_rank rank
     row_number
     abs ceil ceiling div exp floor ln log mod power round sign sqrt trunc width_bucket
-    age date date_bin date_part date_trunc extract make_date make_interval now timezone to_char
-    to_date to_number to_timestamp
-    btrim char_length concat concat_ws left length lower ltrim position regexp_match regexp_replace
-    replace right rtrim split_part starts_with strpos substr substring trim upper
-    array_length array_to_string cardinality json_array_length json_extract_path_text json_typeof
-    jsonb_array_length jsonb_extract_path_text jsonb_typeof
-    cast coalesce greatest least nullif char decimal numeric timestamp timestamptz varchar
+    age date date_bin date_part date_trunc extract justify_interval make_date make_interval
+    make_time make_timestamp now timezone to_char to_date to_number to_timestamp
+    btrim char_length concat concat_ws initcap left length lower ltrim position regexp_match
+    regexp_replace regexp_substr replace right rtrim split_part starts_with strpos substr substring
+    translate trim upper
+    array_length array_position array_to_string cardinality string_to_array unnest
+    json_agg json_array_length json_extract_path_text json_typeof
+    jsonb_agg jsonb_array_length jsonb_extract_path_text jsonb_typeof
+    cast coalesce greatest least nullif char decimal numeric time timestamp timestamptz varchar
     pg_blocking_pids pg_database_size pg_relation_size pg_size_pretty pg_total_relation_size
     """.split()  # noqa: SIM905
 )
@@ -54,6 +57,8 @@ def one_select(sql: str) -> str:
     """Returns it without a closing semicolon, or raises Denied."""
     if len(sql) > MAX_CHARS:
         raise Denied(f"A query may have {MAX_CHARS:,} characters.")
+    if REDACTED in sql:  # It would run, and quietly match other rows than were meant.
+        raise Denied("A value was taken for a secret and removed. Compare it with IN (…).")
     sql = sql.strip().removesuffix(";")
     _check_words(_QUOTED.sub(lambda quoted: quoted[0][0] * 2, sql))
     _check_tree(sql)

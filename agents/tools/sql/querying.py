@@ -1,5 +1,6 @@
 """The tool that reads a database that the tenant's admin registered."""
 
+import re
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -29,6 +30,12 @@ FROM (SELECT row_to_json(asked.*) AS cells FROM ({{}}) AS asked LIMIT {MAX_ROWS 
 """
 TOO_LARGE = f"(A row of over {MAX_ROW_BYTES:,} bytes is left out.)"
 MORE = f"(More rows are left out: the limits are {MAX_ROWS} rows and {MAX_CHARS:,} characters.)"
+# Not `pass` or `token` in any name: a plant has first_pass, qc_pass and kanban_token.
+SECRET_COLUMN = re.compile(
+    r"pass.?(word|wd|code|phrase)|pwd|secret|credential"
+    r"|(^|api|access|auth|bearer|refresh|session).?token|(api|access|private|signing).?key",
+    re.IGNORECASE,
+)
 
 Row = list[tuple[str, str | None]] | None  # Each column's name and value; None if too large.
 
@@ -39,7 +46,7 @@ class Query(Value):
 
 
 def query_postgres_readonly(fault: Fault, query: Query) -> Findings:
-    database, sql = _named(query.database), query.sql
+    database, sql = database_named(query.database), query.sql
     try:
         with read_only(database) as session:
             rows = [row for [row] in session.execute_unnamed(AS_TEXT.format(sql)).rows]
@@ -57,7 +64,7 @@ def query_postgres_readonly(fault: Fault, query: Query) -> Findings:
     return Findings(found=(Finding(evidence=evidence),))
 
 
-def _named(name: str) -> Database:
+def database_named(name: str) -> Database:
     registered = list(Database.objects.all())
     meant = [each for each in registered if name.strip().casefold() in ("", each.name.casefold())]
     if len(meant) != 1:
@@ -79,7 +86,7 @@ def _table(rows: list[Row], password: str) -> str:
 def _cell(column: str, value: str | None, password: str) -> str:
     if value is None:
         return "NULL"
-    if REDACTED in redact(f"{column}=x"):  # The column is named as a secret is.
+    if SECRET_COLUMN.search(column):
         return REDACTED
     return " ".join(redact(value, password).split()).replace("|", "¦")
 

@@ -15,6 +15,7 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import connection
+from django.utils.text import Truncator
 
 from agents.models import Database
 from traceflow.core.errors import Explained
@@ -38,7 +39,7 @@ SELECT ({SERVER_ID}),
     pg_catalog.current_setting('is_superuser')::boolean
 """
 READABLE = """
-SELECT count(*) FROM information_schema.tables
+SELECT count(*), string_agg(table_name, ', ' ORDER BY table_name) FROM information_schema.tables
 WHERE table_schema NOT IN ('pg_catalog', 'information_schema')
 """
 
@@ -74,6 +75,8 @@ def read_only(database: Database) -> Iterator[Any]:
     except ssl.SSLCertVerificationError as error:
         raise Explained(f"Its certificate is not trusted: {error.verify_message}") from None
     except (native.InterfaceError, OSError) as error:
+        if str(error) == "Server refuses SSL":
+            raise Explained("It does not offer TLS, which its registration requires.") from None
         raise Explained(f"It could not be reached, or stopped answering ({error}).") from None
     except (KeyError, ValueError, struct.error):
         raise Explained("What answered is not PostgreSQL.") from None
@@ -81,8 +84,11 @@ def read_only(database: Database) -> Iterator[Any]:
 
 def try_connection(database: Database) -> str:
     with read_only(database) as session:
-        [[tables]] = session.run(READABLE)
-    return f"Connected. Tables and views that this login can read: {tables}."
+        [[count, names]] = session.run(READABLE)
+    if not count:
+        raise Explained("It connected, but this login has been granted no table.")
+    names = Truncator(names).chars(MESSAGE_CHARS)
+    return f"Connected. This login's tables and views ({count}): {names}"
 
 
 @contextmanager

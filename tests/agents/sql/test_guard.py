@@ -20,6 +20,7 @@ READS = [
     """SELECT '{"a": [1]}'::jsonb #>> '{a,0}', (ARRAY[1, 2])[1:2], 'x' ~* 'X', 7 % 2""",
     "SELECT table_name FROM information_schema.columns WHERE table_schema NOT IN ('pg_catalog')",
     "SELECT state, count(*), pg_blocking_pids(min(pid)) FROM pg_stat_activity GROUP BY state",
+    "SELECT initcap(line), at::time(0), unnest(string_to_array(note, ' ')) FROM stops",
 ]
 PLACES = [
     "SELECT {}",
@@ -60,6 +61,10 @@ def test_ordinary_reads_go_through_as_written(sql):
         ("SELECT t.pg_sleep FROM abs(1) t", "FROM may"),
         ("SELECT t.pg_sleep FROM stops, LATERAL abs(1) t", "FROM may"),
         ("SELECT t.length FROM current_user t", "FROM may"),
+        ("SELECT t.pg_sleep FROM unnest(ARRAY[1]) t", "FROM may"),
+        ("SELECT t.pg_sleep FROM stops, LATERAL unnest(ARRAY[1]) t", "FROM may"),
+        ("SELECT t.pg_sleep FROM stops JOIN unnest(ARRAY[1]) t ON true", "FROM may"),
+        ("SELECT count(*) FROM lots WHERE qc_pass = '[redacted]'", "taken for a secret"),
         ("SELECT 1 /* note */", "comments"),
         ("SELECT E'\\'', 1", "plain"),
         ("SELECT U&'a'", "plain"),

@@ -96,6 +96,27 @@ def test_secrets_are_redacted_and_instructions_flagged(register):
     assert refusal(f"SELECT {order}::int") == "The query on mes failed."
 
 
+def test_a_column_is_hidden_only_if_its_name_says_secret(register):
+    register()
+    hidden = ["password_hash", "userPwd", "client_secret", "token", "refresh_token", "API key"]
+    shown = ["first_pass", "qc_pass", "bypass", "kanban_token", "part_key", "pin"]
+    columns = ", ".join(f"'Y' AS \"{name}\"" for name in hidden + shown)
+    cells = ask(f"SELECT {columns}").text.splitlines()[1].split(" | ")
+    assert cells == ["[redacted]"] * len(hidden) + ["Y"] * len(shown)
+
+
+def test_a_token_queries_only_a_database_that_an_admin_opened_to_it(register, api):
+    def query(role, database):
+        arguments = {"sql": "SELECT note FROM stops", "database": database}
+        return api(role).post_json("/api/v1/tool-calls", {"tool": TOOL, "arguments": arguments})
+
+    register()
+    assert [query("admin", name).status_code for name in ("mes", "")] == [403, 403]
+    register(name="wms", is_open_to_tokens=True)
+    assert "Bearing hot" in query("engineer", "WMS").text
+    assert (query("engineer", "mes").status_code, query("viewer", "wms").status_code) == (403, 403)
+
+
 def test_a_mistake_is_explained_so_that_it_can_be_corrected(register):
     register()
     assert 'column "lane" does not exist' in refusal("SELECT lane FROM stops")
@@ -116,7 +137,7 @@ def test_only_this_tenants_database_on_an_allowed_host_is_reached(register, othe
     ("changes", "why"),
     [
         ({"user": "boss"}, "superuser"),
-        ({"verify_tls": True}, "refuses SSL"),
+        ({"verify_tls": True}, "does not offer TLS"),
         ({"key": "wrong"}, "authentication failed"),
         ({"dbname": "dbname=postgres user=boss"}, "does not exist"),
     ],
@@ -180,8 +201,9 @@ def never_ends(line):
     ],
 )
 def test_a_broken_server_is_named(register, settings, monkeypatch, talk, why):
-    settings.MAX_SQL_SECONDS = 0.3
-    monkeypatch.setattr(session, "GRACE_SECONDS", 0)
+    if talk is never_ends:
+        settings.MAX_SQL_SECONDS = 0.1
+        monkeypatch.setattr(session, "GRACE_SECONDS", 0)
     with listening(talk) as port:
         register(port=port)
         assert why in refusal()
@@ -227,7 +249,7 @@ def test_an_admin_registers_and_tests_a_database(member, plant_postgres, setting
     settings.ALLOWED_OUTSIDE_HOSTS = [f"{h}:{plant_postgres.port}" for h in ("127.0.0.1", "mes")]
     assert "no more" in admin.post(f"{page}add/", fields | {"host": "127.0.0.1,mes"}).text
     shown = admin.post(f"{page}add/", fields, follow=True).text
-    assert ("this login can read: 4." in shown, "pässword" in shown) == (True, False)
+    assert ("(4): clearing, endless, slow, stops" in shown, "pässword" in shown) == (True, False)
     assert "Another database has that name" in admin.post(f"{page}add/", fields).text
     moved = fields | {"host": "mes", "api_key": ""}
     change = f"{page}{Database.objects.get().pk}/change/"

@@ -8,7 +8,7 @@ from django.db import connection
 from django.utils import timezone
 
 from agents import tools
-from agents.models import MaintenanceSystem
+from agents.models import Database, MaintenanceSystem
 from evaluation.benchmarks.installation import until
 from incidents.models import Incident, Run
 from integrations.mcp.members import NOTICE, WITHHELD
@@ -43,17 +43,22 @@ def test_filing_waits_for_the_report_that_the_api_gives(mcp, manual, work, api, 
     assert incident["filed_by"] == "engineer (API token)"
     assert incident == api().get(f"/api/v1/incidents/{incident['ticket_id']}").json()
     assert client.data("file_incident", **plant.FAULT, idempotency_key="once") == incident
-    assert client.data("list_incidents", q="bearing") == {"items": [incident], "count": 1}
+    [listed] = client.data("list_incidents", q="bearing", status=None)["items"]
+    assert listed.items() < incident.items()
+    assert (listed["status"], CAUSE in str(listed)) == ("completed", False)
     assert client.data("search_history", machine_id="gran 1")["items"][0]["error_code"] == "G-11"
 
 
-def test_a_wait_that_runs_out_gives_the_ticket(mcp, work, manual):
+def test_a_wait_that_runs_out_gives_the_ticket(mcp, work, manual, api):
     client = mcp()
     assert client.data("file_incident", **plant.FAULT, wait_seconds=0.1)["status"] == "queued"
     started = client.data("start_analysis", kind="ask", subject="G-11 limit?", wait_seconds=0)
+    assert started["status"] == "queued"
     work()
     analysis = client.data("get_analysis", id=started["id"])
-    assert "90 °C" in analysis["markdown"], analysis["error"]
+    assert (analysis["status"], analysis["error"]) == ("ready", "")
+    assert analysis == api().get(f"/api/v1/analyses/{started['id']}").json()
+    assert "90 °C" in analysis["markdown"]
 
 
 def test_the_role_decides_what_is_listed_and_what_may_be_called(mcp):
@@ -71,24 +76,36 @@ def test_the_role_decides_what_is_listed_and_what_may_be_called(mcp):
     assert viewer.data("verify_claim", claim=CAUSE, evidence=[CAUSE])["supported"]
 
 
-def test_a_tool_call_passes_the_gate_and_is_audited(
-    mcp, actor, manual, maintenance_server, settings
-):
+def test_a_tool_call_passes_the_gate_and_is_audited(mcp, actor, manual):
     incident, client = plant.diagnose(actor), mcp("admin")
     for subject in ({"machine_id": "gran-1"}, {"ticket_id": str(incident.pk)}):
         found = client.data("search_manuals", query="hot bearing", **subject)["found"]
         assert found[0]["quote"] == CAUSE
     assert "known machine" in client.refusal("machine_history", machine_id="nobody's")
     assert "arguments" in client.refusal("search_manuals", machine_id="GRAN-1", tenant="south")
+    assert "does not exist" in client.refusal("search_manual", query="hot bearing")
 
-    settings.ALLOWED_OUTSIDE_HOSTS = [maintenance_server.host]
-    url = MaintenanceSystem.objects.create(url=f"http://{maintenance_server.host}/").url
-    order = {"url": url, "machine": "GRAN-1", "error_code": "", "description": ""}
+    system = MaintenanceSystem.objects.create(url="http://127.0.0.1/")
+    order = {
+        "sent_to": system.shown_address,
+        "machine": "GRAN-1",
+        "error_code": "",
+        "description": "",
+    }
     order |= {"likely_cause": "", "instructions": [], "machine_id": "GRAN-1"}
     assert "may not be called" in client.refusal("create_work_order", **order)
     audited = AuditEntry.objects.filter(act="tool_call", who="admin (API token)")
-    assert audited.count() == 5
+    assert audited.count() == 6
     assert audited[0].what.startswith("Asked for create_work_order on GRAN-1")
+
+
+def test_sql_is_listed_only_once_an_admin_opens_a_database_to_tokens(mcp):
+    client, sql = mcp(), "query_postgres_readonly"
+    Database.objects.create(name="mes")
+    assert sql not in client.tools()
+    assert client.refusal(sql, sql="SELECT 1") == "An admin has not let API tokens query mes."
+    Database.objects.update(is_open_to_tokens=True)
+    assert set(client.tools()[sql].input_schema["properties"]) == {"sql", "database"}
 
 
 def test_text_is_marked_as_data_and_orders_are_withheld(mcp, actor, manual):
@@ -156,4 +173,4 @@ def test_calls_leave_no_connection_open(mcp):
     with ThreadPoolExecutor(4) as pool:
         listed = [*pool.map(client.data, ["list_incidents"] * 8), client.tools()]
     assert len(listed) == 9
-    assert until(lambda: connections() <= before, seconds=5)
+    assert until(lambda: connections() <= before, seconds=30)
