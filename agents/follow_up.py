@@ -17,7 +17,7 @@ def proposed_work_order(fault: Fault, outcome: Outcome) -> WorkOrder | None:
     if outcome.status is not Status.COMPLETED or not (system := MaintenanceSystem.objects.first()):
         return None
     return WorkOrder(
-        url=system.url,
+        sent_to=system.shown_address,
         machine=fault.machine,
         error_code=fault.error_code,
         description=fault.description,

@@ -1,3 +1,6 @@
+from hashlib import sha256
+from urllib.parse import urlsplit
+
 from django.db import models
 
 from agents.models.keyed import Keyed
@@ -20,6 +23,11 @@ class MaintenanceSystem(Keyed):
 
     def __str__(self) -> str:
         return self.url
+
+    @property
+    def shown_address(self) -> str:
+        """For any member to read. A webhook's path or query is often its only password."""
+        return f"{urlsplit(self.url).netloc} (address {sha256(self.url.encode()).hexdigest()[:12]})"
 
 
 class Executor(Keyed):

@@ -66,7 +66,8 @@ def execute(case: Case, executor: Executor, post: Post) -> Findings:
         case.emit(problem.event, why)
         raise Explained(why) from None
     if not execution.http_status:
-        why = f"{name} failed.{posting.Reply(0, execution.error_message, None).said}"
+        words = execution.error_message.replace(post.url, "[its address]")  # It may be a secret.
+        why = f"{name} failed.{posting.Reply(0, words, None).said}"
         case.emit(EventType.MCP_TOOL_FAILED, why)
         raise Explained(why)
     receipt = f"{name} made the call, which was answered with HTTP {execution.http_status}."

@@ -19,7 +19,7 @@ PAUSES = (0, 0.5, 2)  # Before each try.
 
 
 class WorkOrder(Value):
-    url: str  # Part of what is approved, so that it cannot be changed afterwards.
+    sent_to: str  # Part of what is approved, so that it cannot be changed afterwards.
     machine: str
     error_code: str
     description: str
@@ -28,17 +28,17 @@ class WorkOrder(Value):
 
 
 def as_post(fault: Fault, order: WorkOrder) -> Post:
-    system = MaintenanceSystem.objects.filter(url=order.url).first()
-    if system is None:
+    system = MaintenanceSystem.objects.first()
+    if system is None or system.shown_address != order.sent_to:
         raise Explained("The maintenance system was changed after the work order was approved.")
     try:
-        validate_outside_url(order.url)  # An executor would post to it unchecked.
+        validate_outside_url(system.url)  # An executor would post to it unchecked.
     except ValidationError as refusal:
         raise Explained(refusal.message) from None
     # The same for every try and every run, so that a lost reply never makes a second order.
     key = sha256(f"{fault.id}{order.model_dump_json()}".encode()).hexdigest()
-    body = order.model_dump(mode="json", exclude={"url"}) | {"ticket_id": str(fault.id)}
-    return Post(order.url, body, key, system.key)
+    body = order.model_dump(mode="json", exclude={"sent_to"}) | {"ticket_id": str(fault.id)}
+    return Post(system.url, body, key, system.key)
 
 
 def create_work_order(fault: Fault, order: WorkOrder) -> Findings:

@@ -46,7 +46,7 @@ class DurableServer(ThreadingHTTPServer):
             reply = httpx.post(call["url"], json=as_jsonb)  # With no header of the caller's.
         except httpx.TransportError as error:
             status = "failed" if execution["attempts"] == 3 else "pending"
-            execution |= {"status": status, "error_message": str(error)}
+            execution |= {"status": status, "error_message": f'Post "{call["url"]}": {error}'}
         else:
             execution |= {"status": "completed", "result": {"status": reply.status_code}}
 

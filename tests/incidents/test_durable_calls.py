@@ -93,8 +93,9 @@ def test_when_it_is_down_the_run_says_so_and_nothing_is_sent(approve, executor, 
     ],
 )
 def test_each_bad_reply_is_attributed(approve, executor, monkeypatch, path, reply, cause, says):
-    if not reply:
-        monkeypatch.setattr(posting, "TIMEOUT_SECONDS", 1)
+    if not reply:  # Only the call that is never answered runs against the clock.
+        monkeypatch.setattr(durable, "try_connection", lambda executor: "")
+        monkeypatch.setattr(posting, "TIMEOUT_SECONDS", 0.1)
     executor.instead[path], executor.is_executing = reply, False
     run = approve()
     assert (*ending(run), says in run.error) == ("error", cause, True)
@@ -129,11 +130,12 @@ def test_an_execution_that_fails_is_named(approve, executor, settings):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         settings.ALLOWED_OUTSIDE_HOSTS += [host := f"127.0.0.1:{deaf.getsockname()[1]}"]
-        MaintenanceSystem.objects.update(url=f"http://{host}/orders")
+        MaintenanceSystem.objects.update(url=f"http://{host}/orders?sig=its-password")
         run = approve()
     [execution] = executor.executions.values()
     assert ending(run) == ("error", "MCP_TOOL_ERROR")
     assert f"{execution['id']} failed. It said" in run.error
+    assert "its-password" not in run.error
 
 
 def test_it_is_not_given_a_host_that_the_operator_no_longer_allows(approve, executor, settings):
