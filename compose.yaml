@@ -14,6 +14,7 @@ x-traceflow: &traceflow
   environment: &environment
     TRACEFLOW_HOME: /data
     DATABASE_URL_FILE: /secrets/app/url
+    ALLOWED_HOSTS: web,${ALLOWED_HOSTS:-} # Hermes and OpenClaw call it by this name.
   volumes:
     - data:/data
     - app-secret:/secrets/app:ro
@@ -110,7 +111,7 @@ services:
     environment:
       OPENCLAW_GATEWAY_TOKEN: ${OPENCLAW_GATEWAY_TOKEN:-}
       TELEGRAM_BOT_TOKEN: ${TELEGRAM_BOT_TOKEN:-}
-      TRACEFLOW_URL: ${PUBLIC_URL:-}
+      TRACEFLOW_URL: http://web:8000
       TRACEFLOW_CHAT_TOKEN: ${TRACEFLOW_CHAT_TOKEN:-}
     volumes:
       - openclaw:/home/node/.openclaw

@@ -3,6 +3,8 @@
 import json
 from uuid import UUID
 
+from django.conf import settings
+
 from incidents.models import Run
 from integrations.chat.references import short
 from integrations.models import ChatGateway, Delivery, Topic
@@ -39,4 +41,6 @@ def _text(notice: Notice) -> str:
     lines = [f"TraceFlow: {notice.headline}."]
     if ticket := notice.data.get("ticket_id"):
         lines.append(f"`/traceflow report {short(UUID(str(ticket)))}`")
-    return "\n".join([*lines, str(notice.data["url"])])
+    if settings.PUBLIC_URL:
+        lines.append(str(notice.data["url"]))
+    return "\n".join(lines)

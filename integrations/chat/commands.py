@@ -12,6 +12,7 @@ from incidents.models import Approval, Decision, Incident, Run
 from incidents.reports.markdown import escape
 from integrations.chat import linking, wording
 from integrations.chat.references import find
+from knowledge.models import Machine
 from traceflow.accounts.actors import Actor
 from traceflow.accounts.roles import Role
 from traceflow.core.errors import Conflict, Explained
@@ -20,8 +21,7 @@ MAX_CHARS = 4000  # OpenClaw cuts a command at 4,096 without a word.
 FILE = "/traceflow file MACHINE; CODE; WHAT YOU SAW"
 HELP = f"""\
 `{FILE}` (either of the last two may be empty)
-`/traceflow status FAULT`, or with no id, your latest
-`/traceflow report FAULT`
+`/traceflow status FAULT` or `report FAULT` (an id, a machine, or nothing for your latest)
 `/traceflow approve ID` or `reject ID`, as the report offers
 `/traceflow cancel FAULT`
 `/traceflow unlink`"""
@@ -70,15 +70,16 @@ def _file(actor: Actor, text: str) -> str:
 
 
 def _cancel(actor: Actor, text: str) -> str:
-    if not text:
-        raise Explained("Say which fault to cancel.")
-    runs.cancel(actor, _fault(actor, text).latest_run_id)
-    return wording.status(_fault(actor, text))
+    if not (incident := find(Incident, text)):
+        raise Explained("No fault has that id." if text else "Say which fault to cancel.")
+    return wording.status(_fresh(runs.cancel(actor, incident.latest_run_id)))
 
 
 def _decide(decision: Decision, actor: Actor, text: str) -> str:
     typed, reason = _first_word(text)
     if approval := find(Approval, typed):
+        if reason:  # It may be a condition, which nobody would ever read.
+            raise Explained("Nothing was decided: a work order takes no remark. Send the id alone.")
         approving.decide(actor, approval.pk, decision)
         return f"{decision.label} the work order. {wording.status(_fresh(approval.run))}"
     if not (run := find(Run, typed)):
@@ -91,10 +92,19 @@ def _decide(decision: Decision, actor: Actor, text: str) -> str:
 
 
 def _fault(actor: Actor, typed: str) -> Incident:
-    own = Incident.objects.filter(occurrences__filed_by=actor.name).order_by("-occurrences__at")
-    if incident := find(Incident, typed) if typed else own.first():
+    if not typed:
+        return _latest("You have filed no fault. Give an id.", occurrences__filed_by=actor.name)
+    if incident := find(Incident, typed):
         return incident
-    raise Explained("No fault has that id." if typed else "You have filed no fault. Give an id.")
+    if machine := Machine.objects.find(typed):
+        return _latest(f"No fault has been filed on {machine.name}.", machine=machine)
+    raise Explained("No fault has that id, and no machine that name.")
+
+
+def _latest(if_none: str, **filters: object) -> Incident:
+    if incident := Incident.objects.filter(**filters).order_by("-occurrences__at").first():
+        return incident
+    raise Explained(if_none)
 
 
 def _fresh(run: Run) -> Incident:

@@ -3,6 +3,8 @@ import { createHash, timingSafeEqual } from "node:crypto";
 import { json } from "node:stream/consumers";
 
 const TIMEOUT_MS = 20_000;
+const OUR_COMMAND = /^\/traceflow(@\w+)?(\s|$)/i;
+const ONLY_COMMANDS = "Nothing was filed: I take only commands. Send `/traceflow` to see them.";
 
 const hash = (text) => createHash("sha256").update(text).digest();
 
@@ -49,6 +51,12 @@ export default {
         }
       },
     });
+    if (api.pluginConfig.commandsOnly) {
+      // Or OpenClaw would hand the message to its default model, with any key that it can find.
+      api.on("before_dispatch", ({ content }) =>
+        OUR_COMMAND.test(content) ? undefined : { handled: true, text: ONLY_COMMANDS },
+      );
+    }
     api.registerHttpRoute({
       path: "/traceflow/notice",
       auth: "plugin",

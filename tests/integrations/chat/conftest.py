@@ -61,6 +61,7 @@ class OpenClaw:
 
     def command(self, args, **more):
         context = {"channel": "telegram", "accountId": "default", "senderId": "111", "args": args}
+        context["content"] = f"/traceflow {args}"
         print(json.dumps(context | more), file=self.process.stdin, flush=True)
         return self.next_message()["text"]
 

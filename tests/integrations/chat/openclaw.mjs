@@ -12,12 +12,14 @@ const telegram = {
     show({ to, text });
   },
 };
+const hooks = {};
 let command, route;
 
 plugin.register({
-  pluginConfig: { url, token },
+  pluginConfig: { url, token, commandsOnly: true },
   logger: { warn() {} },
   runtime: { channel: { outbound: { loadAdapter: async (name) => ({ telegram })[name] } } },
+  on: (name, handler) => (hooks[name] = handler),
   registerCommand: (given) => (command = given),
   registerHttpRoute: (given) => (route = given),
 });
@@ -28,8 +30,8 @@ await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
 show({ port: server.address().port });
 
 for await (const line of createInterface(process.stdin)) {
-  const { impatient, ...context } = JSON.parse(line);
+  const { impatient, content, ...context } = JSON.parse(line);
   AbortSignal.timeout = impatient ? () => timeout(200) : timeout;
-  show(await command.handler(context));
+  show(hooks.before_dispatch({ content }) ?? (await command.handler(context)));
 }
 process.exit();

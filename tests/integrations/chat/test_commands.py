@@ -22,7 +22,7 @@ def offered(report, verb):
 @pytest.fixture
 def system(tenant, maintenance_server, settings):
     settings.ALLOWED_OUTSIDE_HOSTS = [maintenance_server.host]
-    MaintenanceSystem.objects.create(url=maintenance_server.url)
+    MaintenanceSystem.objects.create(url=f"{maintenance_server.url}?sig=its-password")
     maintenance_server.received.clear()
     return maintenance_server
 
@@ -36,6 +36,8 @@ def test_a_fault_is_filed_followed_and_read(chat, manual, work):
     assert "**Queued**" in engineer("report")
     work()
     assert "**Verified**" in engineer("status")
+    assert chat("viewer")("status GRAN-1") == engineer("status")
+    assert engineer("cancel GRAN-1") == "No fault has that id."
     report = chat("viewer")(offered(filed, "report").upper())
     assert ("dried-out grease" in report, "UNVERIFIED" in report) == (True, False)
     assert report.index("DANGER") < report.index("1. Grease the rotor bearing.")
@@ -111,6 +113,8 @@ def test_a_decision_is_for_the_work_order_that_was_shown(
     assert "already withdrawn" in reviewer(offered(earlier, verb))
     shown = reviewer(f"report {incident.pk}")
     assert "- description: Bearing reads 96C after an hour. It smells." in shown
+    assert (f":{system.server_port} " in shown, "its-password" in shown) == (True, False)
+    assert "Nothing was decided" in reviewer(f"{offered(shown, verb)} but only after the shift")
     reviewer(offered(shown, verb))
     work()
     assert (len(system.received), Approval.objects.last().decided_by) == (orders, "north-reviewer")
@@ -120,9 +124,8 @@ def test_another_tenants_ids_are_unknown(chat, other_tenant):
     with tenant_scope(other_tenant.pk):
         theirs = diagnose(Actor.for_operator(other_tenant))
     admin = chat("admin")
-    assert {admin(f"{verb} {theirs.pk}") for verb in ("status", "report", "cancel")} == {
-        "No fault has that id."
-    }
+    for command in (f"status {theirs.pk}", f"cancel {theirs.pk}", f"report {theirs.machine.name}"):
+        assert admin(command).startswith("No fault has that id")
     assert "Nothing with that id" in admin(f"reject {theirs.latest_run_id} No.")
 
 

@@ -43,6 +43,13 @@ def test_a_notice_holds_the_status_and_a_link_and_nobodys_words(openclaw, flagge
     assert openclaw.next_message() == {"to": "-100", "text": "\n".join(lines)}
 
 
+def test_with_no_public_address_it_holds_no_link(openclaw, actor, work, settings):
+    settings.PUBLIC_URL = ""
+    diagnose(actor)
+    work()
+    assert "/faults/" not in openclaw.next_message()["text"]
+
+
 def test_a_gateway_with_no_address_is_sent_nothing(actor):
     ChatGateway.objects.update(url="")
     diagnose(actor)
@@ -73,7 +80,8 @@ def test_so_is_an_outage(openclaw, failure):
     ("reply", "why"), [(TRICKLE, "TimeoutError"), (Raw(body="<html>"), "not the reply of")]
 )
 def test_so_is_a_slow_or_strange_reply(openclaw, failure, monkeypatch, reply, why):
-    monkeypatch.setattr(posting, "TIMEOUT_SECONDS", 1)
+    if reply is TRICKLE:
+        monkeypatch.setattr(posting, "TIMEOUT_SECONDS", 0.1)
     openclaw.traceflow.replies = [reply]
     ChatGateway.objects.update(url=openclaw.traceflow.url)
     assert why in failure()

@@ -30,6 +30,13 @@ def test_a_failure_is_named_and_the_command_is_not_repeated(openclaw, reply, say
     assert len(openclaw.traceflow.requests) <= 1
 
 
+def test_any_other_message_is_kept_from_a_model(openclaw):
+    for content in ("press 4 is down", "/new", "/traceflowing", "see /traceflow status"):
+        assert "I take only commands" in openclaw.command("", content=content)
+    openclaw.traceflow.replies = [{"text": "Answered."}]
+    assert openclaw.command("status", content="/traceflow@plant_bot status") == "Answered."
+
+
 def test_an_outage_is_named(openclaw):
     openclaw.traceflow.stop()
     assert "did not answer" in openclaw.command("status")
