@@ -51,7 +51,9 @@ def _run(arguments: list[str]) -> None:
         if supervisor.is_supervised():
             supervisor.end_with_supervisor()
         elif name in get_commands().keys() - NEED_NO_DATABASE and HELP.isdisjoint(arguments):
-            stack.enter_context(database.reachable())
+            stack.enter_context(
+                database.already_set_up() if name == "mcp" else database.reachable()
+            )
             if name not in NEED_NO_SCHEMA:
                 database.bring_up_to_date()
         execute_from_command_line(["traceflow", *arguments])

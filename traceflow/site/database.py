@@ -36,6 +36,21 @@ def reachable() -> Iterator[None]:
             connections.close_all()
 
 
+@contextmanager
+def already_set_up() -> Iterator[None]:
+    """For a command that another program starts, in a folder whose .env may be anyone's."""
+    refusal = ImproperlyConfigured(
+        "These settings lead to no TraceFlow that is set up and migrated. Start the command in the "
+        "site's folder, with its TRACEFLOW_HOME."
+    )
+    if (server := embedded()) and not server.data.exists():
+        raise refusal
+    with reachable():
+        if not is_up_to_date():
+            raise refusal
+        yield
+
+
 def bring_up_to_date() -> None:
     require_unprivileged_role()
     if not is_up_to_date():

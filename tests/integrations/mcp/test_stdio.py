@@ -2,21 +2,24 @@ import asyncio
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import pytest
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import CommandError, call_command
 from mcp import Client, StdioServerParameters
 
 from tests import plant
 from tests.agents.llm.scripted import CAUSE
 from traceflow.accounts.models import ApiToken
+from traceflow.site import database
 
 COMMAND = ["-m", "traceflow", "mcp"]
 
 
 @pytest.fixture
 def environment(committed, settings):
-    database = settings.DATABASES["default"]
-    address = f"{database['USER']}@/{database['HOST']}/{database['NAME']}"
+    address = "{USER}@/{HOST}/{NAME}".format_map(settings.DATABASES["default"])
     # As in production, where it logs and redirects plain HTTP.
     deployed = {"LOG_LEVEL": "info", "PUBLIC_URL": "https://plant.example"}
     return os.environ | deployed | {"DATABASE_URL": f"postgresql://{address}"}
@@ -39,12 +42,27 @@ def test_with_no_worker_it_diagnoses_by_itself_and_writes_only_mcp(environment, 
     assert strays == []
 
 
-def test_without_a_token_it_says_how_to_get_one(environment):
+def test_without_a_token_it_says_how_to_get_one(committed, monkeypatch):
+    monkeypatch.delenv("TRACEFLOW_TOKEN", raising=False)
+    with pytest.raises(CommandError, match="traceflow create_token"):
+        call_command("mcp")
+
+
+def test_with_other_settings_it_sets_up_no_second_site(tmp_path):
+    elsewhere = os.environ | {"TRACEFLOW_HOME": str(tmp_path)}
     ended = subprocess.run(
-        [sys.executable, *COMMAND], env=environment, input="", capture_output=True, text=True
+        [sys.executable, *COMMAND], env=elsewhere, input="", capture_output=True, text=True
     )
     assert (ended.returncode, ended.stdout) == (1, "")
-    assert "traceflow create_token" in ended.stderr
+    assert "TRACEFLOW_HOME" in ended.stderr
+    assert not (tmp_path / "postgres").exists()
+
+
+def test_nor_does_it_migrate_a_database_that_it_finds(monkeypatch):
+    monkeypatch.setattr(database, "reachable", nullcontext)
+    monkeypatch.setattr(database, "is_up_to_date", lambda: False)
+    with pytest.raises(ImproperlyConfigured, match="migrated"), database.already_set_up():
+        pass
 
 
 def test_neither_the_web_server_nor_help_loads_the_sdk():
