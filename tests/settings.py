@@ -14,5 +14,6 @@ os.environ["TRACEFLOW_HOME"] = str(Path(tempfile.gettempdir(), f"traceflow-tests
 from traceflow.site.settings import *  # noqa: E402, F403
 from traceflow.site.settings import DATABASES  # noqa: E402
 
+WHITENOISE_AUTOREFRESH = True  # Or every test client would first read all the static files.
 for role in DATABASES.values():
     role["NAME"] = f"test_{os.getpid()}"

@@ -2,6 +2,7 @@ import pytest
 
 from agents.engines import available_engines
 from agents.llm import calls_in
+from agents.llm.budget import Budget
 from agents.models import Assignment, HermesAgent, ModelCall, ModelPolicy, RelayedCall
 from evaluation.comparison import Comparison
 from evaluation.results import Measure
@@ -84,13 +85,8 @@ def test_it_never_sees_an_injection_nor_a_fault_that_holds_one(hermes, actor):
             [RIGHT],
             ("call_budget_exceeded", "GUARDRAIL_DENIED"),
         ),
-        (
-            {"MAX_LLM_SECONDS_PER_INCIDENT": 2},
-            [TRICKLE],
-            ("call_budget_exceeded", "SUBAGENT_TIMEOUT"),
-        ),
     ],
-    ids=["loop", "rounds", "calls", "tokens", "seconds"],
+    ids=["loop", "rounds", "calls", "tokens"],
 )
 def test_the_caps_are_those_of_any_engine(hermes, actor, settings, limits, replies, expected):
     hermes(READ, *replies)
@@ -98,6 +94,17 @@ def test_the_caps_are_those_of_any_engine(hermes, actor, settings, limits, repli
         setattr(settings, name, value)
     run = plant.diagnose(actor).latest_run
     assert ending(run) == expected
+    assert run.outcome.report.leads
+    assert ModelCall.objects.get().input_tokens > 0
+
+
+def test_so_is_the_cap_on_time(hermes, actor, monkeypatch):
+    hermes(TRICKLE)
+    # No time passes but in Hermes, however slow this machine is.
+    seconds_left = property(lambda budget: 0 if ModelCall.objects.exists() else 0.1)
+    monkeypatch.setattr(Budget, "seconds_left", seconds_left)
+    run = plant.diagnose(actor).latest_run
+    assert ending(run) == ("call_budget_exceeded", "SUBAGENT_TIMEOUT")
     assert run.outcome.report.leads
     assert ModelCall.objects.get().input_tokens > 0
 
