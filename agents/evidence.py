@@ -82,6 +82,8 @@ class Evidence(Value):
     def cells(self) -> list[tuple[str, str]]:
         """For a table's row, each column's name and value."""
         rows = [line.split(" | ") for line in self.text.splitlines() if " | " in line]
+        if len(rows) == 2 and rows[0][0].startswith("| ") and len(rows[1]) > len(rows[0]):
+            rows[0].insert(0, "")  # The table's corner is empty.
         if len(rows) != 2 or len(rows[1]) > len(rows[0]):
             return []
         pairs = ((name.strip("| "), value.strip("| ")) for name, value in zip(*rows, strict=False))

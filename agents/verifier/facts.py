@@ -11,6 +11,12 @@ _LETTER = re.compile(r"\b[A-Z](?![a-zA-Z])")
 _LETTERED_PART = re.compile(
     r"\b([A-Z])[- ]axis\b|\b(?i:axis|phase|port|channel|zone|bank|line|pump|valve) ([A-Z])\b"
 )
+_FORBIDS = re.compile(r"^(?:\w+: )?(?:never|do not|don't)\b|\b(?:must|shall) n(?:ot|ever)\b", re.I)
+_ALLOWS = re.compile(
+    r"\b(?:(?:may|can|should|must) be \w+ed|(?:you|we) (?:may|can|should|must)"
+    r"|allowed|permitted|acceptable|(?:fine|ok|safe) to)\b",
+    re.IGNORECASE,
+)
 _Context = frozenset[tuple[str, bool]]  # Words shared with the claim; True if in the same clause.
 
 
@@ -131,7 +137,19 @@ def opposite(clause: Clause, evidence: Sequence[Clause]) -> str | None:
     best = max(closeness, default=0)
     closest = [source for source, score in zip(covering, closeness, strict=True) if score == best]
     is_reversed = closest and all(_reverses(clause, source) for source in closest)
-    return closest[0].sentence if is_reversed else None
+    return closest[0].sentence if is_reversed else _prohibition(clause, evidence)
+
+
+def _prohibition(clause: Clause, evidence: Sequence[Clause]) -> str | None:
+    """The sentence that forbids outright what the clause allows, whatever the clause adds."""
+    if not _ALLOWS.search(clause.text) or vocabulary.negations(clause.text):
+        return None
+    for source in evidence:
+        is_outright = source.terms == source.sentence_terms and not source.quantities
+        is_the_same = len(source.terms) > 1 and source.terms <= clause.terms
+        if is_outright and is_the_same and _FORBIDS.search(source.text):
+            return source.sentence
+    return None
 
 
 def _covers(source: Clause, subject: frozenset[str], clause: Clause) -> bool:

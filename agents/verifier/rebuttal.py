@@ -14,6 +14,7 @@ _CORRECTIONS_TRIED = 3
 _SENTENCES_WEIGHED = 3
 _WORD = re.compile(r"[^\W\d_]+")
 _NOT = re.compile(r" (?:not|never)\b|(?<!ca)(?<!wo)n['’]t\b|(?<=\bcan)not\b", re.IGNORECASE)
+_AUXILIARY = re.compile(r"\b(?:is|are|was|were|has|have|can|may|must|should|will)\b")
 
 Correction = tuple[str, str]  # The claim as corrected, and the sentence that corrects it.
 
@@ -25,7 +26,7 @@ def rebuttal(claim: str, evidence: Sequence[str]) -> str | None:
     one word with an opposite is changed.
     """
     given = clauses.read(closest(claim, sentences_of(evidence), FACTS_CHARS))
-    for clause in clauses.read(sentences.split(claim)):
+    for clause in clauses.read(sentences.split(claim, sentences.whole_sentences)):
         sentence = facts.opposite(clause, given)
         if sentence and entailment.log_odds(sentence, claim) < 0:
             return sentence
@@ -57,6 +58,8 @@ def _other_senses(claim: str, given: Sequence[Clause]) -> Iterator[Correction]:
     for sentence in islice(dict.fromkeys(each.sentence for each in given), _SENTENCES_WEIGHED):
         if _NOT.search(claim) and not vocabulary.negations(sentence):
             yield _NOT.sub("", claim, count=1), sentence
+        elif _NOT.search(sentence) and _AUXILIARY.search(claim) and not vocabulary.negations(claim):
+            yield _AUXILIARY.sub(r"\g<0> not", claim, count=1), sentence
         theirs = {_pole(word): word.lower() for word in _WORD.findall(sentence)}
         for word in _WORD.finditer(claim):
             if (pole := _pole(word[0])) and (other := theirs.get((pole[0], 1 - pole[1]))):

@@ -1,7 +1,7 @@
 """Reading text as sentences that each stand alone, whether prose, list items or table rows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from agents.verifier.units import UNITS
 from knowledge.passages.splitting import sentence_spans
@@ -21,13 +21,17 @@ _FORBIDDING = re.compile(
 )
 _MEGA = re.compile(r"(?<=\d)( ?)M(?=Pa|[WΩVA]\b)")
 _PUNCTUATION = str.maketrans("‘’“”", "''\"\"", "`")
-_INITIAL = re.compile(r"(?<![^\s(])(?<!\d )[A-Z]\. (?!Th[aei])[A-Z][a-z]{2}")
+_ABBREVIATION = re.compile(
+    r"(?<![^\s(])(?<!\d )(?:(?:[A-Z]|Mrs?|Ms|Dr)\.(?= (?!Th[aei])[A-Z][a-z]{2})"
+    r"|(?i:approx|ca|max|min|nom|fig|ref|rev|sect?|pos)\.(?= (?:[-−±]?\d|[A-Z]\b)))"
+)
+_MODEL = re.compile(r"[A-Za-z]{1,5}[- ]?\d+")
 _RULE = re.compile(r"[-:| ]+")
 _MAX_SENTENCE_CHARS = 600  # What is longer is a listing or a dump.
 _MAX_LEAD_CHARS = 200  # A lead-in is repeated on every line below it.
 
 
-def split(text: str) -> list[str]:
+def split(text: str, cut: Callable[[str], list[str]] = cut_line) -> list[str]:
     """Sentences, list items and table rows, each with the lead-in that forbids it, if any."""
     found: list[str] = []
     forbidding, in_list = "", False
@@ -36,7 +40,7 @@ def split(text: str) -> list[str]:
         if in_list and not item:
             forbidding = ""
         in_list = bool(item)
-        sentences = cut_line(line[item.end() :] if item else line)
+        sentences = cut(line[item.end() :] if item else line)
         found += [f"{forbidding} {sentence}".strip() for sentence in sentences]
         if line.endswith(":") and not item:
             forbids = len(sentences[-1]) <= _MAX_LEAD_CHARS and _FORBIDDING.search(sentences[-1])
@@ -49,14 +53,14 @@ def under_headers(text: str) -> str:
     lines: list[str] = []
     headers: list[str] = []
     for line in text.splitlines():
-        cells = [cell.strip() for cell in line.strip().strip("|").split("|")]
+        cells = _cells(line)
         if len(cells) == 1:
             headers = []
         elif _RULE.fullmatch(line):
             line = "|"
         elif len(cells) == len(headers):
             line = " | ".join(map(labelled, headers, cells))
-        elif all(map(_could_be_header, cells)):
+        elif _could_be_headers(cells):
             headers = cells
         lines.append(line)
     return "\n".join(lines)
@@ -65,7 +69,7 @@ def under_headers(text: str) -> str:
 def standing_alone(text: str, heading: str) -> Iterator[tuple[str, str]]:
     """Each sentence or row of a passage as it is written, and as it reads without the others."""
     rows = dict(zip(text.splitlines(), under_headers(text).splitlines(), strict=False))
-    for whole in _with_initials(text):
+    for whole in whole_sentences(text):
         # A row that opens in lower case looks like the rest of the line above.
         for said in whole.splitlines() if " | " in whole else [whole]:
             quote = said[item.end() :] if (item := _ITEM.match(said)) else said
@@ -79,19 +83,34 @@ def fold(text: str) -> str:
     return " ".join(text.translate(_PUNCTUATION).casefold().split()).rstrip(".!:;, ")
 
 
-def _with_initials(text: str) -> Iterator[str]:
-    """The sentences, of which none ends at the "J." of "J. Smith"."""
-    opening = None
+def whole_sentences(text: str) -> list[str]:
+    """The sentences, of which none ends at the stop in "J. Smith" or "approx. 5"."""
+    false_ends = {found.end() for found in _ABBREVIATION.finditer(text)}
+    found, opening = [], None
     for start, end in sentence_spans(text):
         opening = start if opening is None else opening
-        if not _INITIAL.match(text, end - 2):
-            yield text[opening:end].strip()
+        if end not in false_ends:
+            found.append(text[opening:end].strip())
             opening = None
+    return found
 
 
-def _could_be_header(cell: str) -> bool:
-    is_data = looks_like_code(cell) or ": " in cell or cell.endswith(".")
-    return len(cell) <= LONGEST_HEADER and not is_data
+def _cells(line: str) -> list[str]:
+    """A bar at the start alone follows an empty cell. Bars at both ends are a frame."""
+    line = line.strip()
+    if line.endswith("|"):
+        line = line[:-1].removeprefix("|")
+    return [cell.strip() for cell in line.split("|")]
+
+
+def _could_be_headers(cells: list[str]) -> bool:
+    """Models may head the columns, though one code among words is a row's key or its value."""
+    models = [cell for cell in cells[1:] if _MODEL.fullmatch(cell)]
+    labels = [cell for cell in cells if len(models) < 2 or cell not in models]
+    return not any(
+        looks_like_code(cell) or ": " in cell or cell.endswith(".") or len(cell) > LONGEST_HEADER
+        for cell in labels
+    )
 
 
 def labelled(header: str, cell: str) -> str:
@@ -99,7 +118,7 @@ def labelled(header: str, cell: str) -> str:
     name, _, unit = header.rstrip(")]").replace("[", "(").rpartition("(")
     if name and cell[-1:].isdigit() and (unit in UNITS or unit.lower() in UNITS):
         return f"{name.strip()}: {cell} {unit}"
-    return f"{header}: {cell}"
+    return f"{header}: {cell}" if header else cell
 
 
 def _lines(text: str) -> Iterator[str]:

@@ -5,9 +5,12 @@ from agents.verifier import check_claim, rebuttal
 TORQUE = "Tighten the nozzle to 40 Nm."
 FEED = "A higher feed gives a faster cut."
 KEPT = "The offsets are retained after a power cut."
+NEVER = "Never mix it with thinner."
+UNTESTED = "The hose was not tested because the rig was away."
 MANUAL = [
     f"OIL_LOW_E7: Oil pressure low\n\nThe alarm is raised below 2 bar. {KEPT} {FEED}",
     f"The spray nozzle has worked loose. {TORQUE}",
+    f"Use only water-based paint. {NEVER} {UNTESTED}",
 ]
 
 
@@ -17,6 +20,8 @@ MANUAL = [
         ("Tighten the nozzle to 60 Nm.", TORQUE),
         ("A higher feed gives a slower cut.", FEED),
         ("The offsets are not retained when the power is cut.", KEPT),
+        ("Thinner may be mixed with the paint.", NEVER),
+        ("The hose was tested.", UNTESTED),
         ("Tighten the gearbox bolts to 60 Nm.", None),
         ("The nozzle is made of brass.", None),
     ],

@@ -157,3 +157,17 @@ def test_any_text_can_be_read(claim, evidence):
     read = [clauses.read(sentences.split(sentences.under_headers(t))) for t in (claim, evidence)]
 
     assert all(isinstance(mistake, str) for mistake in facts.mistakes(*read))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| XL 20 | XL 30\nOil charge | 18 L | 26 L",
+        "| | XL 20 | XL 30 |\n|---|---|---|\n| Oil charge | 18 L | 26 L |",
+        "Item | XL 20 | XL 30\nOil charge | 18 L | 26 L",
+    ],
+)
+def test_a_value_belongs_to_the_model_that_heads_its_column(table):
+    support = check_claim("The oil charge of the XL 20 is 26 L.", [table])
+
+    assert "gives 18 L there" in support.reasons[0]
