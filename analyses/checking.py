@@ -15,9 +15,11 @@ from agents.verifier import (
     vocabulary,
 )
 from agents.verifier.rebuttal import CLEARLY
+from agents.verifier.sentences import fold
 from analyses.excerpts import closest_excerpts, excerpts_of
 from analyses.gathering import Gatherer
 from analyses.result import Mark, Point
+from analyses.tense import tells_of_the_past
 from analyses.topic import Topic
 from knowledge.history.wording import spelled_out
 from knowledge.search import wording
@@ -27,8 +29,8 @@ RECORDS = 2
 SOURCES_READ = 3  # By the entailment model, which is what a check's time goes on.
 LEAST_SHARED = 0.4  # Of a sentence's words, for a source to be worth reading.
 NOTHING_SAYS_SO = "No source says this."
+NOTHING_RECORDS_IT = "No source records that this happened."
 
-_HAPPENED = re.compile(r"\b(?:was|were|(?:has|have|had) been|(?:we|I|they) \w+ed)\b", re.I)
 _POINTS_BACK = re.compile(r"(?:it|its|this|that|the (?:\w+ )?(?:cause|alarm|fault))\b", re.I)
 
 
@@ -94,7 +96,10 @@ def _contradiction(claim: str, source: Evidence) -> Citation | None:
     """A record tells of one occasion, so it cannot contradict what is said of another."""
     if source.records or not (sentence := rebuttal(claim, _texts(source))):
         return None
-    return next((each.citation for each in closest_excerpts(sentence, source)), None)
+    forbids = wording.is_command(claim) and vocabulary.negations(claim)
+    # Telling of a thing does not contradict the advice to avoid it.
+    against = (it for it in closest_excerpts(sentence, source, 1) if it.is_step or not forbids)
+    return next((each.citation for each in against), None)
 
 
 def _why_not(sentence: str, topic: Topic, close: list[Evidence]) -> str:
@@ -103,11 +108,14 @@ def _why_not(sentence: str, topic: Topic, close: list[Evidence]) -> str:
             return f"Only {source.document} says this, and nobody has verified that source."
     if defeats_a_safeguard(sentence):
         return "It describes defeating a safety device."
-    return f"{NOTHING_SAYS_SO} The closest is {close[0].place}." if close else NOTHING_SAYS_SO
+    if not close:
+        return NOTHING_SAYS_SO
+    lack = NOTHING_RECORDS_IT if _needs_an_account(sentence, close[0]) else NOTHING_SAYS_SO
+    return f"{lack} The closest is {close[0].place}."
 
 
 def _may_prove(sentence: str, source: Evidence) -> bool:
-    if _HAPPENED.search(sentence) and _only_instructs(sentence, source):
+    if _needs_an_account(sentence, source):
         return False
     for record in source.records:
         advises = wording.is_command(sentence) or wording.is_advice(sentence)
@@ -118,9 +126,12 @@ def _may_prove(sentence: str, source: Evidence) -> bool:
     return source.trust.can_prove_a_cause
 
 
-def _only_instructs(sentence: str, source: Evidence) -> bool:
-    """That a manual says to do it does not show that it was done."""
-    return any(it.is_step and not it.is_row for it in closest_excerpts(sentence, source, 1))
+def _needs_an_account(sentence: str, source: Evidence) -> bool:
+    """That a manual says to do it, or that it can happen, does not show that it did."""
+    if not tells_of_the_past(sentence) or wording.is_command(sentence):
+        return False
+    nearest = closest_excerpts(sentence, source, 1)
+    return not any(it.is_an_account or fold(sentence) in fold(it.text) for it in nearest)
 
 
 def _is_a_peer(source: Evidence, other: Evidence) -> bool:

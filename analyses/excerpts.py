@@ -10,11 +10,17 @@ from agents.evidence import Evidence, Record
 from agents.local.passage_parts import parts_of
 from agents.report import Citation
 from agents.verifier import vocabulary
-from agents.verifier.sentences import labelled, under_headers
-from knowledge.passages.splitting import sentences
+from agents.verifier.sentences import labelled, under_headers, whole_sentences
+from analyses.tense import tells_of_the_past
 from knowledge.readers.tables import SEPARATOR
 from knowledge.search import wording
 
+DATED = re.compile(r"\b(?:19|20)\d\d\b(?! ?(?:h|rpm|mm))|\b\d\d?[./]\d\d?[./]\d\d\b")
+
+_A_RECORD = re.compile(
+    r"(?<![a-z])(?:work.order|inspection|report|log|audit|handover|survey|minutes)s?(?![a-z])",
+    re.IGNORECASE,
+)
 _MARKER = re.compile(r"^(?:- |\d+\. )")
 _LABEL = re.compile(r"[A-Z][a-z]+[.:]")
 
@@ -41,6 +47,26 @@ class Excerpt:
     @property
     def is_row(self) -> bool:
         return SEPARATOR in self.quote and not self.evidence.records
+
+    @property
+    def is_an_account(self) -> bool:
+        """Whether it tells what happened, where a manual tells what to do or what can happen."""
+        if self.evidence.records:
+            return True
+        title = f"{self.evidence.heading.partition(' > ')[0]} {self.evidence.document}"
+        if _A_RECORD.search(title) or DATED.search(self.text):
+            return self.is_row or not self.is_step
+        return not self.is_row and not self.is_step and tells_of_the_past(self.text)
+
+    @property
+    def readable(self) -> str:
+        """A row as a sentence about its first cell: "Drain plug — Size: M12; Torque: 40 Nm."."""
+        if not self.is_row:
+            return self.text
+        key, *cells = (cell.rstrip(".") for cell in self.text.strip("| ").split(SEPARATOR))
+        column, _, name = key.partition(": ")
+        key = name if any(map(str.isalpha, name)) else f"{column} {name}".strip()
+        return " — ".join(filter(None, [key, "; ".join(cells)])) + "."
 
 
 @lru_cache(maxsize=256)
@@ -80,7 +106,7 @@ def _rows(evidence: Evidence, table: str) -> Iterator[Excerpt]:
 def _sentences(evidence: Evidence, prose: str) -> Iterator[Excerpt]:
     """One word alone, such as "Cause.", is the label of the sentence after it."""
     label = ""
-    for sentence in (_MARKER.sub("", each) for each in sentences(prose)):
+    for sentence in (_MARKER.sub("", each) for each in whole_sentences(prose)):
         if not label and _LABEL.fullmatch(sentence):
             label = f"{sentence[:-1]}: "
         else:

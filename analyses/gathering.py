@@ -56,7 +56,7 @@ class Gatherer:
         query = search.Query(topic.text, "".join(topic.codes[:1]), self._documents(topic))
         passages = [hit.passage for hit in search.search(query, limit=limit).hits]
         prefetch_related_objects([passage.document for passage in passages], "categories")
-        found = map(passage_evidence, passages)
+        found = (it for it in map(passage_evidence, passages) if not topic.is_another_models(it))
         return self.keep(each for each in found if not topic.is_another_faults(each))
 
     def entries(self, topic: Topic, terms: Collection[str] = ()) -> QuerySet[HistoryEntry]:

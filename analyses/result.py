@@ -39,7 +39,7 @@ class Point(Value):
     when: str = ""  # ISO 8601, as precise as its source: 2024, 2024-03 or 2024-03-05.
 
     def as_hypothesis(self) -> Hypothesis:
-        cited = float(bool(self.supporting))
+        cited = bool(self.supporting) / (2 if self.mark is Mark.DISPUTED else 1)
         return Hypothesis(
             statement=self.text,
             confidence=cited if self.confidence is None else self.confidence,

@@ -88,7 +88,9 @@ def cited_documents(references: Iterable[Reference]) -> dict[UUID, Document]:
 
 
 def _line(point: Point, sources: Sources) -> Line:
-    confidence = "" if point.confidence is None else f"Confidence {point.as_hypothesis().percent}."
+    # The later steps of an answer have the confidence of its first, where it is shown.
+    is_weighed = point.confidence is not None and (point.label or point.note)
+    confidence = f"Confidence {point.as_hypothesis().percent}." if is_weighed else ""
     return Line(
         text=point.text,
         label=point.label,

@@ -7,8 +7,10 @@ from typing import Self
 from agents.evidence import Evidence
 from analyses import names
 from knowledge import codes
+from knowledge.history.wording import concepts
 from knowledge.models import Machine
 
+_MODEL = re.compile(r"\b([^\W\d_]{1,5})[- ]?(\d{1,9})\b")
 _FLAG = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
 
 
@@ -27,9 +29,22 @@ class Topic:
         named = [*_FLAG.findall(text), *codes.mentioned(_FLAG.sub(" ", text))]
         return cls(text, machine, tuple(named))
 
+    def is_another_models(self, evidence: Evidence) -> bool:
+        """Whether the evidence is a table's row for the XL 10 and XL 20, when this is the XL 30."""
+        listed = {(it.upper(), int(number)) for it, number in _MODEL.findall(evidence.text)}
+        series = {letters for letters, _ in listed}
+        named = {(it, int(number)) for it, number in _MODEL.findall(self.text) if it in series}
+        return bool(evidence.cells and named) and named.isdisjoint(listed)
+
     def is_another_faults(self, evidence: Evidence) -> bool:
         """Whether the evidence is the entry for some other code, and never mentions this one."""
         written = [*evidence.codes, *codes.mentioned(evidence.text)]
         return bool(self.codes and evidence.codes) and all(
             codes.about_another_code(code, written) for code in self.codes
         )
+
+
+def terms_with_models(text: str) -> frozenset[str]:
+    """With each model's name both ways, as "XL 20" and "XL20"."""
+    names = (f"{letters}{number} {letters} {number}" for letters, number in _MODEL.findall(text))
+    return concepts(text) | concepts(" ".join(names))

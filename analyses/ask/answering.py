@@ -35,7 +35,7 @@ def answer(inquiry: Inquiry) -> Result:
     question = Question.of(topic)
     recalls = question.is_about_the_past and question.wants is not Wants.CAUSE
     if recalls and (points := recalling.recall(question, gatherer)):
-        return _answered(points, gatherer, ["Answered from the maintenance history, newest first."])
+        return _answered(points, gatherer, ["Answered from the maintenance history."])
     cited = follow_up.passages_of(incident, gatherer) if incident else []
     passages = list(dict.fromkeys([*cited, *gatherer.passages(topic, PASSAGES)]))
     found = reading.candidates(question, passages, cited)
@@ -56,8 +56,8 @@ def _from_documents(
     if suggested == []:
         return []  # A model is better than the cross-encoder at seeing that an answer is missing.
     if suggested and _is_sound(question, suggested):
-        first, *rest = (Point(text=each.text, supporting=each.citations) for each in suggested)
-        return [weighed(first, question, _as_candidate(suggested[0], found), sound), *rest]
+        points = [Point(text=each.text, supporting=each.citations) for each in suggested]
+        return weighed(points, question, _as_candidate(suggested[0], found), sound)
     if suggested:
         model.remarks.append("Its answer did not pass, so this is the local engine's.")
     return compose(question, sound) if sound else []
@@ -96,7 +96,7 @@ def _answered(points: list[Point], gatherer: Gatherer, remarks: list[str]) -> Re
 def _unanswered(found: list[Candidate], gatherer: Gatherer, remarks: list[str]) -> Result:
     leads = [
         Point(
-            text=each.excerpt.text,
+            text=each.excerpt.readable,
             supporting=(each.excerpt.citation,),
             mark=None if each.excerpt.evidence.trust.can_prove_a_cause else Mark.UNVERIFIED,
         )

@@ -18,21 +18,20 @@ ONE_SOURCE = 0.85  # The most that an answer can be trusted which no second docu
 SHORT_CHARS = 350
 MAX_STEPS = 12
 
-_POINTS_BACK = re.compile(r"(?:It|This|That|They|These|Otherwise)\b")
+_POINTS_BACK = re.compile(r"(?:It|This|That|They|These|Otherwise|(?:\w+ ){1,3}(?:it|them))\b")
 
 
 def compose(question: Question, found: Sequence[Candidate]) -> list[Point]:
     """`found` all answer the question, and the first is the best."""
     leader, *others = found
-    first, *rest = _told(question, leader.excerpt)
-    return [weighed(first, question, leader, others), *rest]
+    return weighed(_told(question, leader.excerpt), question, leader, others)
 
 
 def weighed(
-    point: Point, question: Question, leader: Candidate, others: Sequence[Candidate]
-) -> Point:
+    points: Sequence[Point], question: Question, leader: Candidate, others: Sequence[Candidate]
+) -> list[Point]:
     """Each other document that agrees removes part of the doubt. One that differs halves it all."""
-    excerpt = leader.excerpt
+    excerpt, (point, *rest) = leader.excerpt, points
     elsewhere = {
         each.excerpt.evidence.document_id: each
         for each in reversed(others)
@@ -44,7 +43,7 @@ def weighed(
     chance = 1 - prod(1 - ONE_SOURCE * each.chance for each in (leader, *allies))
     agreeing = f"{len(allies) + 1} documents agree." if allies else "One document says so."
     quotes = (*point.supporting, *(each.excerpt.citation for each in allies))
-    return Point(
+    first = Point(
         text=point.text,
         supporting=tuple(dict.fromkeys(quotes)),
         contradicting=against,
@@ -52,6 +51,7 @@ def weighed(
         confidence=round(chance / 2 if against else chance, 2),
         note="Another document differs." if against else agreeing,
     )
+    return [first, *(each.model_copy(update={"confidence": first.confidence}) for each in rest)]
 
 
 def _agree(question: Question, ours: Excerpt, theirs: Excerpt) -> bool:
@@ -72,7 +72,7 @@ def _told(question: Question, excerpt: Excerpt) -> list[Point]:
         ]
     told = [excerpt] if excerpt.is_row else _with_neighbours(question, excerpt)
     quotes = (excerpt.citation, *(each.citation for each in told if each != excerpt))
-    return [Point(text=" ".join(each.text for each in told), supporting=quotes)]
+    return [Point(text=" ".join(each.readable for each in told), supporting=quotes)]
 
 
 def _with_neighbours(question: Question, excerpt: Excerpt) -> list[Excerpt]:
@@ -81,9 +81,21 @@ def _with_neighbours(question: Question, excerpt: Excerpt) -> list[Excerpt]:
     at = every.index(excerpt)
     told = list(every[at - bool(at and _POINTS_BACK.match(excerpt.text)) : at + 1])
     for following in every[at + 1 :]:
-        goes_on = question.wants in (Wants.FACT, Wants.STEPS) or told[-1].text.endswith(":")
+        goes_on = _carries_on(question, told[-1], following)
         is_notice = any(following.quote in notice for notice in excerpt.evidence.notices)
         if not goes_on or is_notice or sum(len(it.text) for it in (*told, following)) > SHORT_CHARS:
             break
         told.append(following)
     return told
+
+
+def _carries_on(question: Question, last: Excerpt, following: Excerpt) -> bool:
+    if last.text.endswith(":") or question.wants is Wants.STEPS:
+        return True
+    if question.wants is not Wants.FACT:
+        return False
+    if _POINTS_BACK.match(following.text):
+        return True
+    is_open = not (question.asks_yes_or_no or question.is_about_the_past)
+    in_one_paragraph = f"{last.quote} {following.quote}" in last.evidence.text
+    return is_open and (in_one_paragraph or bool(last.evidence.codes))

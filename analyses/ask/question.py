@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Self
 
-from agents.verifier import quantities
+from agents.verifier import quantities, vocabulary
 from agents.verifier.quantities import Quantity
 from agents.verifier.units import UNITS
+from analyses.ask.fitting import ROLE_TERMS, Role, role_in
 from analyses.topic import Topic
 from knowledge.history.wording import concepts
 from knowledge.readers.tables import SEPARATOR
@@ -47,8 +48,9 @@ _DIMENSIONS = {
     word: frozenset(named) for words, named in _MEASURES.items() for word in words.split()
 }
 _ANY_VALUE = {"limit", "threshold", "range", "rating", "tolerance", "capacity", "rate", "size"}
-_EXTENTS = {"diameter", "height", "width", "thickness"}  # The unit alone cannot tell these apart.
+_DECISIVE = {"diameter", "height", "width", "thickness", "default"}  # No unit can tell these.
 _QUALIFIERS = {"value", "setting", "spec", "specification", "level"}
+_AFTERTHOUGHTS = {"allowed", "permitted", "required", "recommended", "needed", "measured", "again"}
 _ASKING = concepts(
     """tell explain describe show give find know need want use mean meaning happen way step
     procedure please kindly possible able supposed correct right proper recommended required
@@ -56,12 +58,12 @@ _ASKING = concepts(
     manual"""
 )
 _ENDS_A_NOUN = (
-    "of|for|on|in|at|to|with|between|across|during|before|after|that|when"
+    "of|for|on|in|at|to|with|between|across|per|during|before|after|that|when"
     "|do|does|did|is|are|was|should|must|can|will"
 )
 _NOUN = rf"(?: ?\b(?!(?:{_ENDS_A_NOUN})\b)[\w./$-]++){{1,8}}"
 _HOW = re.compile(r"\bhow (?:(many|much|big|large|high|low)\b)? ?(\w*)")
-_WHAT_IS = re.compile(rf"\b(?:what|which)(?:['’]s| is| are)({_NOUN})")
+_WHAT_IS = re.compile(rf"\b(?:what|which)(?:['’]s| is| are| was| were)({_NOUN})")
 _WHAT = re.compile(rf"\b(?:what|which)({_NOUN})")
 _KEYWORDS = re.compile(rf"^(?!.*\b(?:wh(?:at|ich|y|o|en|ere)|how)\b)({_NOUN})")
 _THING = re.compile(r"\b(?:the|an?|my|of|on|over|with|(?<!how )to) (?!the )(\w+)", re.IGNORECASE)
@@ -69,9 +71,11 @@ _VERB = re.compile(r"\w+(?:[^s]s|[^e]ed)")
 _PRESCRIPTIVE = re.compile(r"\b(?:should|must|do i|do we|to use)\b", re.IGNORECASE)
 _PAST = re.compile(
     r"\b(?:did|was|were|ever|history|previously|work orders?|wh(?:at|o) \w+[^e]ed|last time)\b"
-    r"|\bhow many times\b|^(?:when|how often|what)? ?ha(?:s|ve)\b",
+    r"|\bhow many times\b|^(?:when|how often|what)? ?ha(?:s|ve)\b(?! to)",
     re.IGNORECASE,
 )
+_WHAT_HAPPENED = re.compile(r"(?:when |who )?(?:was|were|did|has|have)\b|who \w+ed\b", re.I)
+_ACRONYM = re.compile(r"(?<=[a-z] )[A-Z]{2,}\b")
 _WHO_DID = re.compile(r"\bwho (?:last )?(\w+ed)\b")
 _WHEN_WAS = re.compile(r"\bwhen (?:was|were|did)\b")
 _CAUSE = re.compile(r"\bwhy\b|\bcaus(?:e[sd]?|ing)\b|\breasons?\b")
@@ -79,7 +83,7 @@ _STEPS = re.compile(
     r"\bhow (?:do|to|can|should|is|are)\b|\bwhat (?:\w+ ){1,2}(?:do|check)\b"
     r"|\b(?:steps|procedure|remedy|fix)\b"
 )
-_YES_OR_NO = re.compile(r"(?:is|are|do|does|can|may|should|must|will)\b")
+_YES_OR_NO = re.compile(r"(?:is|are|was|were|do|does|did|can|may|should|must|will)\b")
 
 
 @dataclass(frozen=True)
@@ -88,10 +92,12 @@ class Question:
     wants: Wants
     measure: str = ""  # The word that asks for a value, such as "torque".
     head: str = ""  # The noun that it asks about, such as "supplier".
+    of_what: str = ""  # What a mere "rate" or "size" is of, since no unit can tell.
 
     @classmethod
     def of(cls, topic: Topic) -> Self:
-        text = " ".join(topic.text.lower().split())
+        # A mark keeps an acronym from being read as the small word that it spells.
+        text = " ".join(_ACRONYM.sub(r"\g<0>_", topic.text).lower().split())
         if _CAUSE.search(text):
             return cls(topic, Wants.CAUSE)
         if _WHEN_WAS.search(text):
@@ -102,14 +108,26 @@ class Question:
         if words and (words[-1] in _DIMENSIONS or words[-1] in _ANY_VALUE):
             measures = [word for word in words[-2:] if word in _DIMENSIONS]
             measure = "".join(measures[-1:])
-            return cls(topic, Wants.VALUE, measure, head=measure if measure in _EXTENTS else "")
+            of_what = "" if measure else "".join(words[-2:-1])
+            head = " ".join(word for word in words if word in _DECISIVE)
+            return cls(topic, Wants.VALUE, measure, head, of_what)
         if _STEPS.search(text):
             return cls(topic, Wants.STEPS)
+        if role_in(" ".join(words[:-1])) in (Role.UPPER, Role.LOWER):
+            return cls(topic, Wants.VALUE, head=words[-1])
         return cls(topic, Wants.FACT, head="".join(words[-1:]))
 
     @property
     def is_about_the_past(self) -> bool:
         return bool(_PAST.search(self.topic.text))
+
+    @property
+    def asks_what_happened(self) -> bool:
+        return self.is_about_the_past and bool(_WHAT_HAPPENED.match(self.topic.text))
+
+    @property
+    def asks_yes_or_no(self) -> bool:
+        return bool(_YES_OR_NO.match(self.topic.text.lower()))
 
     @property
     def deed(self) -> str:
@@ -124,7 +142,15 @@ class Question:
     def terms(self) -> frozenset[str]:
         """What it is about, without the words that only ask."""
         asking = concepts(" ".join([self.measure, *_ANY_VALUE, *_QUALIFIERS, *self.topic.codes]))
+        if self.wants is Wants.VALUE:
+            asking |= ROLE_TERMS
         return concepts(self.topic.text) - _ASKING - (asking - concepts(self.head))
+
+    @property
+    def nouns(self) -> frozenset[str]:
+        """The measure and the parts that it names."""
+        parts = vocabulary.PARTS.keys() & vocabulary.words(self.topic.text)
+        return concepts(" ".join([self.measure, *sorted(parts)]))
 
     @property
     def things(self) -> frozenset[str]:
@@ -154,7 +180,8 @@ class Question:
 def _asked_for(text: str) -> list[str]:
     """The noun phrase that the question asks for, as "oil pressure limit"."""
     found = _WHAT_IS.search(text) or _WHAT.search(text) or _KEYWORDS.search(text)
-    words = [it.rstrip(".") for it in found[1].split() if it not in _QUALIFIERS] if found else []
+    phrase = found[1].split() if found else []
+    words = [it.rstrip("._") for it in phrase if it not in _QUALIFIERS | _AFTERTHOUGHTS]
     if found and found.re is _WHAT:  # Its verb may follow at once: "what voltage gives …".
         verbs = (at for at, word in enumerate(words) if at and _VERB.fullmatch(word))
         return words[: next(verbs, None)]

@@ -2,26 +2,27 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import exp
 from operator import itemgetter
 
 from agents.evidence import Evidence
 from agents.verifier import vocabulary
+from analyses.ask.options import options_in
 from analyses.ask.question import Question, Wants
 from analyses.excerpts import Excerpt, excerpts_of
+from analyses.topic import terms_with_models
 from knowledge import codes
 from knowledge.history.wording import concepts
-from knowledge.readers.tables import SEPARATOR
-from knowledge.search import modes, wording
+from knowledge.search import modes
 
 PASSAGES_READ = 4
-EXCERPTS_READ = 6  # Of each.
 
 # A score is the cross-encoder's log-odds, less these,
 FOR_EACH_PLACE = 0.3  # In the search's own order.
 FOR_MISSING_WORDS = 8  # Times the share of the question's words that the passage lacks.
 FOR_MISSING_HEAD = 3
+FOR_WORDS_LEFT_OUT = 4  # Times the share that an excerpt lacks, in choosing within a passage.
 FOR_AN_UNHEARD_OF_THING = 8  # One that no passage found has.
 # and plus these.
 FOR_THE_REPORT = 8  # A follow-up leaves unsaid what its report is about.
@@ -31,8 +32,6 @@ ANSWERS = -3.0
 SCALE = 4
 
 _DESIGNATION = re.compile(r"\b\w*(?:[^\W\d]-?\d|\w_\w)\w*")
-_DATED = re.compile(r"\b(?:19|20)\d\d\b|\b\d\d?[./]\d\d?[./]\d\d\b")
-_COLUMNS = {Wants.CAUSE: concepts("cause reason"), Wants.STEPS: concepts("remedy action solution")}
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def candidates(
     question: Question, passages: Sequence[Evidence], of_the_report: Collection[Evidence] = ()
 ) -> list[Candidate]:
     """The best excerpt of each of the best passages, best first."""
-    options = {each: _options(question, each) for each in passages if _is_about(question, each)}
+    options = {each: options_in(question, each) for each in passages if _is_about(question, each)}
     able = [each for each in options if options[each]]
     scores = modes.relevance(question.topic.text, [_whole(each) for each in able])
     relevance = dict(zip(able, scores, strict=True))
@@ -80,7 +79,10 @@ def _best_of(question: Question, excerpts: Sequence[Excerpt]) -> tuple[float, Ex
     scores = modes.relevance(question.topic.text, [_titled(each) for each in excerpts])
     if question.asks_what_to_do:
         scores = [s + FOR_A_STEP * it.is_step for s, it in zip(scores, excerpts, strict=True)]
-    return max(zip(scores, excerpts, strict=True), key=itemgetter(0))
+    own = dict(zip(excerpts, scores, strict=True))
+    missing = {each: _share_missing(question, terms_with_models(each.text)) for each in excerpts}
+    best = max(excerpts, key=lambda each: own[each] - FOR_WORDS_LEFT_OUT * missing[each])
+    return own[best], best
 
 
 def _is_about(question: Question, passage: Evidence) -> bool:
@@ -98,44 +100,13 @@ def _is_about(question: Question, passage: Evidence) -> bool:
 
 
 def _doubt(question: Question, passage: Evidence) -> float:
-    missing = question.terms - _held(passage)
-    lacks_head = bool(missing & concepts(question.head))
-    share = len(missing) / max(len(question.terms), 1)
-    return FOR_MISSING_WORDS * share + FOR_MISSING_HEAD * lacks_head
+    held = _held(passage)
+    lacks_head = bool(question.terms & concepts(question.head) - held)
+    return FOR_MISSING_WORDS * _share_missing(question, held) + FOR_MISSING_HEAD * lacks_head
 
 
-def _options(question: Question, passage: Evidence) -> list[Excerpt]:
-    """Its excerpts of the kind wanted, those that share the most words first."""
-    options = [_cut_to_the_question(question, each) for each in excerpts_of(passage)]
-    if question.is_about_the_past and question.wants is not Wants.CAUSE:
-        told = (each for each in options if each.is_row or not each.is_step)
-        options = [each for each in told if question.deed in each.text.lower()]
-    if question.wants is Wants.DATE:
-        options = [each for each in options if _DATED.search(each.text)]
-    elif question.wants is Wants.VALUE:
-        options = [each for each in options if question.values_in(each.text)]
-    elif question.wants is Wants.CAUSE:
-        causes = [each for each in options if wording.NAMES_THE_CAUSE.search(each.text)]
-        options = causes or options
-    elif question.wants is Wants.STEPS and wording.STEP.search(passage.text):
-        options = [each for each in options if each.is_step] or options
-    terms = question.terms
-    return sorted(options, key=lambda each: -len(terms & concepts(each.text)))[:EXCERPTS_READ]
-
-
-def _cut_to_the_question(question: Question, excerpt: Excerpt) -> Excerpt:
-    """A row keeps its key and the cells that bear on the question, if any column is named."""
-    if not excerpt.is_row:
-        return excerpt
-    key, *cells = excerpt.text.split(SEPARATOR)
-    model = question.topic.machine.model if question.topic.machine else ""
-    asked = concepts(f"{question.topic.text} {model}") | _COLUMNS.get(question.wants, frozenset())
-    columns = {cell: concepts(cell.partition(": ")[0]) for cell in cells if ": " in cell}
-    common = frozenset.intersection(*columns.values()) if len(columns) > 1 else frozenset()
-    if not any((names - common) & asked for names in columns.values()):
-        return excerpt
-    kept = [cell for cell in cells if (concepts(cell) - common) & asked]
-    return replace(excerpt, text=SEPARATOR.join([key, *kept]))
+def _share_missing(question: Question, held: frozenset[str]) -> float:
+    return len(question.terms - held) / max(len(question.terms), 1)
 
 
 def _titled(excerpt: Excerpt) -> str:
@@ -147,4 +118,4 @@ def _whole(passage: Evidence) -> str:
 
 
 def _held(passage: Evidence) -> frozenset[str]:
-    return concepts(f"{passage.document} {_whole(passage)}")
+    return terms_with_models(f"{passage.document} {_whole(passage)}")

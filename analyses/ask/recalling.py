@@ -1,19 +1,24 @@
 """Answering a question about the past from the maintenance history."""
 
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
-from agents.evidence import Evidence, Record
+from agents.evidence import Evidence
 from agents.report import Tally
 from agents.tools.history import entry_evidence
 from agents.tools.repairs import is_advisable, says_something
-from agents.verifier import defeats_a_safeguard
+from agents.verifier import defeats_a_safeguard, vocabulary
 from analyses.ask.follow_up import points_at_the_fault
+from analyses.ask.periods import period_in
 from analyses.ask.question import Question, Wants
 from analyses.excerpts import excerpts_of
 from analyses.gathering import Gatherer
 from analyses.result import Point
+from analyses.tense import denied
 from knowledge import history
 from knowledge.history.wording import concepts
 from knowledge.models import HistoryEntry
@@ -27,23 +32,32 @@ BYPASS = "This repair defeated a safety device. It is a record, and must not be 
 
 _COUNTS = re.compile(r"^ha(?:s|ve)\b|\bhow (?:many|often)\b", re.IGNORECASE)
 _ASKS_THE_FIX = re.compile(r"\b(?:fixed|fix|solved|cured|repaired|done|caused?)\b", re.IGNORECASE)
+_ASKS_THE_FIRST = re.compile(r"\b(?:first|earliest)\b", re.IGNORECASE)
+_PAST_TENSE = re.compile(r"[,.;:-] (?:\w+ )?(?:\w+ed|new|blew|reset)\b", re.IGNORECASE)
 _RECALLING = concepts(
-    """last latest first time times often recently previously ever history occur happened done
-    solved cured repaired work order record seen raised come back anyone somebody date day"""
+    """last latest first earliest time times often recently previously ever history occur happened
+    done solved cured repaired work order record seen raised come back anyone somebody date day"""
 )
 
 
 def recall(question: Question, gatherer: Gatherer) -> list[Point]:
     """The latest records with every word that was asked about, and their count if it is wanted."""
+    if period := period_in(question.topic.text, timezone.localdate()):
+        topic = replace(question.topic, text=question.topic.text.replace(period.written, ""))
+        question = replace(question, topic=topic)
     entries = _entries(question, gatherer)
+    if period:
+        entries = entries.filter(day__range=(period.first, period.last))
     if _COUNTS.search(question.topic.text):
-        return _counted(list(map(entry_evidence, entries[:RECORDS_COUNTED])), gatherer)
+        return _counted(question, list(entries[:RECORDS_COUNTED]), gatherer)
+    if _ASKS_THE_FIRST.search(question.topic.text):
+        entries = entries.order_by("day", "pk")
     wants_a_repair = _ASKS_THE_FIX.search(question.topic.text)
+    told = (it for it in entries[:RECORDS_READ] if not wants_a_repair or _tells_of_a_repair(it))
     found = [
         each
-        for each in map(entry_evidence, entries[:RECORDS_READ])
-        if (not wants_a_repair or _tells_of_a_repair(each.records[0]))
-        and (question.wants is not Wants.VALUE or _gives_the_value(question, each.text))
+        for each in _affirming(question, told)
+        if question.wants is not Wants.VALUE or _gives_the_value(question, each.text)
     ]
     return [_recalled(each) for each in gatherer.keep(found)[:RECORDS_SHOWN]]
 
@@ -78,24 +92,35 @@ def _entries(question: Question, gatherer: Gatherer) -> QuerySet[HistoryEntry]:
     return entries.exclude(fault_id=incident.pk)
 
 
-def _counted(found: list[Evidence], gatherer: Gatherer) -> list[Point]:
+def _affirming(question: Question, entries: Iterable[HistoryEntry]) -> list[Evidence]:
+    """Without those which say that it was not done or not found, unless that is what is asked."""
+    terms = frozenset() if vocabulary.negations(question.topic.text) else question.terms
+    return [each for each in map(entry_evidence, entries) if terms.isdisjoint(denied(each.text))]
+
+
+def _counted(question: Question, entries: list[HistoryEntry], gatherer: Gatherer) -> list[Point]:
+    found = _affirming(question, entries)
     latest = [_recalled(each) for each in gatherer.keep(found[:RECORDS_SHOWN])]
     count = Point(
         text=Tally.of([each.records[0] for each in found]).sentence(),
         supporting=tuple(citation for each in latest for citation in each.supporting),
-        note="Only the latest were counted." if len(found) == RECORDS_COUNTED else "",
+        note="Only the latest were counted." if len(entries) == RECORDS_COUNTED else "",
     )
     return [count, *latest] if latest else []
 
 
 def _recalled(evidence: Evidence) -> Point:
     (excerpt,) = excerpts_of(evidence)
-    note = BYPASS if defeats_a_safeguard(evidence.records[0].fix) else ""
+    record = evidence.records[0]
+    note = BYPASS if defeats_a_safeguard(record.fix or record.problem) else ""
     return Point(text=excerpt.text, supporting=(excerpt.citation,), note=note)
 
 
-def _tells_of_a_repair(record: Record) -> bool:
-    return says_something(record.cause) or says_something(record.fix)
+def _tells_of_a_repair(entry: HistoryEntry) -> bool:
+    """An export with one column of text has the repair in it, after the problem."""
+    if entry.fault_id or entry.cause or entry.fix:
+        return says_something(entry.cause) or says_something(entry.fix)
+    return bool(_PAST_TENSE.search(entry.problem))
 
 
 def _gives_the_value(question: Question, text: str) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from agents.case import Case
 from agents.evidence import Evidence
 from agents.fault import Fault
+from agents.findings import Findings
 from agents.journal import MemoryJournal
 from agents.llm import CacheMiss, ModelEngine, Task, route
 from agents.local.writing import write_report
@@ -13,7 +14,7 @@ from agents.status import OverBudget
 from agents.tools.history import SIMILAR_INCIDENTS, similar_incidents
 from agents.tools.manuals import SEARCH_MANUALS, Lookup, search_manuals
 from agents.verdict import Failure
-from agents.verifier import verify
+from agents.verifier import is_injected, verify
 from analyses.gathering import set_aside_remark
 from analyses.inquiry import Inquiry
 from analyses.result import Mark, Point
@@ -50,10 +51,13 @@ class Diagnosis:
 
 def diagnose(fault: Fault, inquiry: Inquiry) -> Diagnosis:
     """A language model's report is used only if all of it passes, as no reviewer will see it."""
-    lookup = Lookup(query=fault.description, error_code=fault.error_code)
+    manuals = search_manuals(
+        fault, Lookup(query=fault.description, error_code=fault.error_code), inquiry.documents
+    )
+    lookup = Lookup(query=fault.description, error_code=fault.error_code or _code_in(manuals))
     case = Case(fault, MemoryJournal())
     case.findings += [
-        (SEARCH_MANUALS.name, search_manuals(fault, lookup, inquiry.documents)),
+        (SEARCH_MANUALS.name, manuals),
         (SIMILAR_INCIDENTS.name, similar_incidents(fault, lookup, inquiry.history)),
     ]
     if not route(Task.DIAGNOSE):
@@ -69,6 +73,13 @@ def diagnose(fault: Fault, inquiry: Inquiry) -> Diagnosis:
     except (OverBudget, CacheMiss) as reason:
         why = str(reason)
     return _checked(case, write_report(case), f"The local engine wrote this memo. {why}")
+
+
+def _code_in(manuals: Findings) -> str:
+    """The code of the entry that explains the symptom, under which earlier repairs were filed."""
+    clean = (each.evidence for each in manuals.found if not is_injected(each.evidence))
+    leader = next(clean, None) if manuals.answerable else None
+    return leader.codes[0] if leader and leader.codes else ""
 
 
 def _checked(case: Case, report: Report, aside: str = "") -> Diagnosis:

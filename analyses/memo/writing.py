@@ -16,6 +16,7 @@ from analyses.memo.diagnosing import Diagnosis, diagnose
 from analyses.result import Mark, Point, Result
 from analyses.topic import Topic
 from incidents.models import Decision, Incident
+from knowledge.models import Machine
 
 NO_CAUSE = "Nothing found: the sources do not explain this failure."
 UNCONFIRMED = "Nobody has confirmed the cause on the machine."
@@ -34,15 +35,16 @@ def write(inquiry: Inquiry) -> Result:
     likely = (_as_reviewed(each, incident) for each in _causes(diagnosis))
     causes = [*map(_as_confirmed, confirmed), *likely]
     machine = incident.machine if incident else topic.machine
-    chain = whys.chain(causes[0], machine, gatherer) if causes else []
+    chain, last_cause = _whys(causes, diagnosis, machine, gatherer)
     evidence = [*confirmed, *diagnosis.evidence, *gatherer.evidence]
+    gaps = _gaps(diagnosis, last_cause, len(chain), bool(confirmed))
     points = {
         outline.QUESTION: [Point(text=_question(inquiry.subject, incident))],
         outline.FINDINGS: causes[:1],
         outline.WHYS: chain,
         outline.SUPPORTING: list(_supporting(diagnosis)) if causes else [],
         outline.CONTRARY: [*_disagreements(diagnosis), *map(_as_rival, causes[1:])],
-        outline.GAPS: [Point(text=gap) for gap in _gaps(diagnosis, chain, bool(confirmed))],
+        outline.GAPS: [Point(text=gap) for gap in gaps],
         outline.NEXT_STEPS: list(_next_steps(diagnosis)),
         outline.LEADS: [Point(text=it.quote, supporting=(it,)) for it in diagnosis.report.leads],
     }
@@ -122,6 +124,16 @@ def _as_rival(cause: Point) -> Point:
     return cause.model_copy(update={"label": "Also possible"})
 
 
+def _whys(
+    causes: list[Point], diagnosis: Diagnosis, machine: Machine | None, gatherer: Gatherer
+) -> tuple[list[Point], str]:
+    if not causes:
+        return [], ""
+    cited = causes[0].supporting[0].evidence_id
+    document = next((each.document_id for each in diagnosis.evidence if each.id == cited), None)
+    return whys.chain(causes[0], document, machine, gatherer)
+
+
 def _supporting(diagnosis: Diagnosis) -> Iterator[Point]:
     labels = {
         ClaimKind.DOCUMENTATION: "",
@@ -138,11 +150,11 @@ def _disagreements(diagnosis: Diagnosis) -> Iterator[Point]:
             yield Point(text=each.quote, label="Another source", supporting=(each,))
 
 
-def _gaps(diagnosis: Diagnosis, chain: list[Point], is_confirmed: bool) -> Iterator[str]:
-    if chain and not is_confirmed:
+def _gaps(diagnosis: Diagnosis, last_cause: str, depth: int, is_confirmed: bool) -> Iterator[str]:
+    if last_cause and not is_confirmed:
         yield UNCONFIRMED
-    if 0 < len(chain) < whys.DEPTH:
-        yield f"No source says what lies behind this: “{chain[-1].text}”"
+    if last_cause and depth < whys.DEPTH:
+        yield f"The five whys stop at “{last_cause}”: no source says what lies behind it."
     if not diagnosis.claims(ClaimKind.COUNT):
         yield NO_HISTORY
     yield from diagnosis.report.questions

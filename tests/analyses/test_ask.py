@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from analyses.ask import fitting
+from analyses.ask.periods import period_in
 from analyses.ask.question import Question, Wants
 from analyses.result import Mark
 from analyses.topic import Topic
@@ -28,6 +30,10 @@ def record(day, problem, fix):
         ("How much oil goes in?", Wants.VALUE, ""),
         ("What speed should it run at?", Wants.VALUE, "speed"),
         ("What rotor speed is right?", Wants.VALUE, "speed"),
+        ("What's the lowest air temperature allowed?", Wants.VALUE, "temperature"),
+        ("What is the peak current per motor?", Wants.VALUE, "current"),
+        ("What is the CAN bus voltage?", Wants.VALUE, "voltage"),
+        ("What is the minimum flame signal?", Wants.VALUE, ""),
         ("knife gap", Wants.VALUE, "gap"),
         ("What is the pressure switch for?", Wants.FACT, ""),
         ("What causes low oil pressure?", Wants.CAUSE, ""),
@@ -46,6 +52,59 @@ def test_no_wording_breaks_the_reading_or_answers_itself(words):
     assert Question.of(Topic(text, None, ())).values_in(text) == []
 
 
+@pytest.mark.parametrize(
+    ("question", "answer", "fits"),
+    [
+        ("What is the oil temperature limit?", "Normal oil temperature: 40 to 55 °C", False),
+        ("What is the maximum flow?", "The flow must be at least 4 L/min.", False),
+        ("What is the minimum flow?", "The flow must not exceed 9 L/min.", False),
+        ("What is the usual temperature?", "It trips at 110 °C.", False),
+        ("What is the maximum flow?", "The flow must not exceed 9 L/min.", True),
+        ("What is the maximum temperature?", "It trips at 110 °C.", True),
+        ("What is the maximum temperature?", "Temperature: 0 to 40 °C", True),
+        ("What is the oil pressure?", "The maximum inlet pressure is 6 bar.", False),
+        ("What torque for the motor terminal bolts?", "Motor foot bolts: 190 Nm", False),
+        ("What torque for the motor foot bolts?", "Tighten the foot bolts to 190 Nm.", True),
+        ("What is the oil pressure?", "The pump delivers a pressure of 6 bar.", True),
+    ],
+)
+def test_a_value_must_have_the_role_and_the_owner_asked_for(question, answer, fits):
+    nouns = Question.of(Topic(question, None, ())).nouns
+    misfit = fitting.plays_another_role(question, answer) or fitting.is_of_another_thing(
+        question, answer, "", nouns
+    )
+    assert misfit != fits
+
+
+@pytest.mark.parametrize(
+    ("written", "first", "last"),
+    [
+        ("in 2025", date(2025, 1, 1), date(2025, 12, 31)),
+        ("since June 2025", date(2025, 6, 1), date.max),
+        ("before 3 May 2025", date.min, date(2025, 5, 2)),
+        ("last month", date(2025, 12, 1), date(2025, 12, 31)),
+        ("this year", date(2026, 1, 1), date(2026, 12, 31)),
+        ("in the last 2 weeks", date(2026, 1, 6), date.max),
+    ],
+)
+def test_a_question_may_name_its_period(written, first, last):
+    period = period_in(f"What leaked on line 2 {written}?", date(2026, 1, 20))
+    assert period == (written, first, last)
+
+
+def test_the_history_answers_with_what_was_done_and_found(actor):
+    texts = ["seal leaking, replaced seal", "seal leak. replaced it", "no leak, seal NOT replaced"]
+    orders = [history.WorkOrder("GRAN-1", date(2025, n, 1), it) for n, it in enumerate(texts, 1)]
+    history.add_work_orders(orders)
+    for question, opening in {
+        "When was the seal last replaced?": "On 1 February 2025",
+        "When was the seal first replaced?": "On 1 January 2025",
+        "What fixed the seal leak in January 2025?": "On 1 January 2025",
+        "How many times has the seal leaked?": "Recorded twice",
+    }.items():
+        assert said(analyse(actor, "ask", question))[0].startswith(opening)
+
+
 def test_a_second_document_raises_the_confidence_even_in_other_units(actor, manual):
     (alone,) = analyse(actor, "ask", LIMIT).result.findings
     plant.upload(actor, plant.BULLETIN.replace("80 °C", "194 °F"), "bulletin.md")
@@ -59,6 +118,7 @@ def test_a_step_comes_after_its_warning(actor, manual):
     assert [point.mark for point in answer] == [Mark.WARNING, None, None]
     assert answer[0].text.startswith("DANGER: The rotor coasts")
     assert answer[1].text == "Grease the rotor bearing."
+    assert answer[2].confidence == answer[1].confidence < 1
 
 
 def test_an_unverified_source_gives_only_a_lead(actor):

@@ -1,10 +1,12 @@
 from datetime import date
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from analyses.citation_check import claims_in
 from analyses.result import Mark
+from analyses.tense import tells_of_the_past
 from knowledge import history
 from tests import plant
 from tests.analyses.asking import analyse, marks, points
@@ -13,6 +15,27 @@ from tests.analyses.asking import analyse, marks, points
 def test_a_draft_is_read_as_people_paste_it():
     draft = "# Report\r\n\r\n- **The fuse** blew [1].\r\n2. The belt is\r\nslack. Why?\r\n\r\n---"
     assert claims_in(draft) == ["The fuse blew.", "The belt is slack."]
+
+
+def test_an_initial_or_an_abbreviation_ends_no_sentence():
+    claims = ["J. Smith set it to approx. 3 mm.", "It took 5 min.", "20 parts were lost."]
+    assert claims_in(" ".join(claims)) == claims
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_past"),
+    [
+        ("The seal was leaking.", True),
+        ("The valve on line 2 stuck.", True),
+        ("The fitter set the gap to 3 mm.", True),
+        ("The oil reached 92 °C.", True),
+        ("The seal is replaced every year.", False),
+        ("A blocked filter causes increased wear.", False),
+        ("Replace a seal that has failed.", False),
+    ],
+)
+def test_what_happened_is_told_from_what_holds_in_general(sentence, is_past):
+    assert tells_of_the_past(sentence) == is_past
 
 
 @given(st.text("ab .?#*[]1\n-|", max_size=80))

@@ -23,7 +23,8 @@ is caused by a blocked lubricator.
 
 ## Lubricator
 
-An empty filter housing causes a blocked lubricator.
+Shake the lubricator when it is blocked. A lubricator blocks when sludge builds up in its outlet.
+Old grease causes sludge.
 
 ## Belts
 
@@ -48,16 +49,22 @@ def texts(memo, title):
 
 def test_a_memo_says_what_it_knows_and_what_it_does_not(memo):
     assert "Bearing reads 96C" in texts(memo, "Question")[0]
-    assert texts(memo, "Findings") == texts(memo, "Five whys") == [CAUSE]
+    assert texts(memo, "Findings") == [CAUSE]
+    assert "Five whys" not in [section.title for section in memo.result.sections]
     assert "90 °C" in texts(memo, "Supporting facts")[0]
-    assert f"No source says what lies behind this: “{CAUSE}”" in texts(memo, "Gaps")
+    assert "whys stop at “dried-out grease in the rotor bearing”" in texts(memo, "Gaps")[1]
     assert points(memo, "Next steps")[0].mark is Mark.WARNING
 
 
 def test_the_whys_follow_causes_and_not_denials_or_other_effects(actor, manual):
     plant.upload(actor, NOTES, "notes.md")
     memo = analyse(actor, "memo", "G-11 rotor bearing hot")
-    assert texts(memo, "Five whys")[-1] == "An empty filter housing causes a blocked lubricator."
+    first, _, *rest = texts(memo, "Five whys")
+    assert first == "Dried-out grease in the rotor bearing."
+    assert rest == [
+        "A lubricator blocks when sludge builds up in its outlet.",
+        "Old grease causes sludge.",
+    ]
     assert not any("dust" in text or "belt" in text for text in texts(memo, "Five whys"))
 
 

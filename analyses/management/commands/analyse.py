@@ -22,6 +22,9 @@ class Command(TenantCommand):
         parser.add_argument("--incident", dest="incident_id", help="the fault that it is about")
         parser.add_argument("--machine")
         parser.add_argument("--category", dest="system_category")
+        parser.add_argument("--type", help="of document, such as manual or bulletin")
+        parser.add_argument("--since", metavar="YYYY-MM-DD")
+        parser.add_argument("--until", metavar="YYYY-MM-DD")
         parser.add_argument("--json", action="store_true", help="print it as the API does")
 
     def handle(self, **options: Any) -> None:
