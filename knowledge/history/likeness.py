@@ -57,10 +57,10 @@ def may_match(ours: str, theirs: str) -> bool:
     return of_problems(ours, theirs, NEAREST_IN_OTHER_WORDS) >= SAME_FAULT
 
 
-def symptom_of(problem: str) -> str:
-    """The name of the first way of going wrong that it tells of; the general one comes last."""
+def symptom_among(terms: frozenset[str]) -> str:
+    """The name of the first way of going wrong that they tell of; the general one comes last."""
     kinds = _symptom_by_term()
-    told = {kinds[term] for term in kinds.keys() & concepts(problem)}
+    told = {kinds[term] for term in kinds.keys() & terms}
     return _symptom_lines()[min(told - {GENERAL} or told)][0] if told else ""
 
 

@@ -6,7 +6,7 @@ A failure that is hidden costs more than a service that is counted, so any doubt
 import re
 from functools import lru_cache
 
-from knowledge.history.likeness import symptom_of
+from knowledge.history.traits import symptom_of
 
 _BY_PLAN = "(pre ?)?planned|scheduled|sched|routine|preventive|preventative|periodic|statutory"
 _BY_CALENDAR = "daily|weekly|fortnightly|monthly|quarterly|(bi|semi)?annual|yearly"

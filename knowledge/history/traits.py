@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from knowledge import codes
-from knowledge.history.likeness import symptom_of
+from knowledge.history.likeness import symptom_among
 from knowledge.history.wording import concepts, concepts_in_order, number_for
 
 
@@ -14,6 +14,11 @@ class Traits(NamedTuple):
     kind: int  # Shared by entries with the same code or, without one, the same words.
     symptom: str
     part: str
+
+
+class Part(NamedTuple):
+    terms: frozenset[str]
+    label: str
 
 
 def traits_of(error_code: str, problem: str, wording: int) -> Traits:
@@ -26,18 +31,30 @@ def _kind_of(error_code: str) -> int:
     return number_for(codes.identity(error_code))
 
 
+def symptom_of(problem: str) -> str:
+    """A part's name tells of none, though a heat exchanger's has "heat" in it."""
+    terms = concepts(problem)
+    return symptom_among(terms.difference(*(part.terms for part in _parts_in(terms).values())))
+
+
 def _part_of(problem: str) -> str:
     """The first part named. Of several in a row it is the last, as in "pump motor bearing"."""
-    parts = _parts()
-    if parts.keys().isdisjoint(concepts(problem)):
+    if not (parts := _parts_in(concepts(problem))):
         return ""
     onwards = dropwhile(lambda term: term not in parts, concepts_in_order(problem))
     *_, last = takewhile(parts.__contains__, onwards)
-    return parts[last]
+    return parts[last].label
+
+
+def _parts_in(terms: frozenset[str]) -> dict[str, Part]:
+    """Those with every word of their name among the terms: a drive end is no inverter."""
+    parts = _parts()
+    return {term: parts[term] for term in terms if term in parts and parts[term].terms <= terms}
 
 
 @cache
-def _parts() -> dict[str, str]:
+def _parts() -> dict[str, Part]:
+    """Each by the last term of its name."""
     lines = Path(__file__).with_name("parts.txt").read_text(encoding="utf-8").splitlines()
     names = (line for line in lines if not line.startswith("#"))
-    return {concepts_in_order(name)[-1]: name for name in names}
+    return {concepts_in_order(name)[-1]: Part(concepts(name), name) for name in names}

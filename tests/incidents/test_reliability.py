@@ -192,6 +192,11 @@ def test_retired_records_are_not_counted_and_more_records_take_no_more_queries(o
         ("PUMP MOTOR BRG NOISY", "Noisy", "bearing"),
         ("Split hose on the pump is leaking", "Leaking or burst", "hose"),
         ("Fan not working", "Faulty or not working", "fan"),
+        ("Oil cooler blocked", "Blocked or dirty", "cooler"),
+        ("Cooler runs hot", "Overheating", "cooler"),
+        ("NDE brg hot", "Overheating", "bearing"),
+        ("VFD trips", "Tripping or stopping", "inverter"),
+        ("Pillow block cracked", "Broken or cracked", "pillow block"),
         ("Monthly round", "", ""),
     ],
 )
