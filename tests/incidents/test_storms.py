@@ -131,7 +131,10 @@ def test_a_repeat_after_a_stopped_run_starts_another(actor):
     assert file(actor).latest_run != stopped
 
 
-def test_ever_new_readings_queue_few_runs_and_the_last_has_the_newest(actor, work, settings):
+def test_ever_new_readings_queue_few_runs_and_the_last_has_the_newest(
+    actor, work, settings, monkeypatch
+):
+    monkeypatch.setattr(storms, "PAUSE", timedelta(hours=1))  # However slowly this runs.
     settings.MAX_DESCRIPTION_CHARS = 100
     for reading in range(40):
         incident = file(actor, description=f"Reads {reading} C")
