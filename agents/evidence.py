@@ -30,6 +30,15 @@ class Record(Value):
     confirmed_by: str = ""
 
 
+class Bearing(StrEnum):
+    """Whether a signal is about the fault, as far as names and dates tell."""
+
+    NAMED = "named"  # It names the machine, or is from the same days as something that does.
+    UNKNOWN = "unknown"
+    ELSEWHERE = "elsewhere"  # The machine's own records are from other days.
+    STALE = "stale"  # Recorded and uploaded long before the fault.
+
+
 class Observed(Value):
     """What a signal is and when it was: see `knowledge.readers.signals.values`."""
 
@@ -44,6 +53,7 @@ class Observed(Value):
     before: tuple[float, ...] = ()
     after: tuple[float, ...] = ()
     refs: tuple[str, ...] = ()
+    bearing: Bearing = Bearing.UNKNOWN
 
     def lead_over(self, other: "Observed") -> float:
         """Seconds by which it came first; 0 if a time is missing or the samples cannot tell."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from uuid import UUID
 
 from django.db.models import QuerySet, prefetch_related_objects
 
@@ -22,6 +23,8 @@ from knowledge.models.history import NEWEST_FIRST
 RECORDS_WEIGHED = 300
 LEADING = 3  # An injected passage further down would not have been used anyway.
 
+_NO_ID = UUID(int=0)
+
 
 @dataclass
 class Gatherer:
@@ -30,7 +33,7 @@ class Gatherer:
     inquiry: Inquiry
     set_aside: list[Evidence] = field(default_factory=list)
     _register: Register = field(default_factory=Register.load)
-    _snapshots: dict[tuple[str, str], Evidence] = field(default_factory=dict)
+    _snapshots: dict[Evidence, Evidence] = field(default_factory=dict)
 
     @property
     def evidence(self) -> list[Evidence]:
@@ -90,11 +93,15 @@ class Gatherer:
         entries = sorted(self.entries(topic, holding)[:RECORDS_WEIGHED], key=shared, reverse=True)
         return self.keep(map(entry_evidence, entries[:limit]))
 
+    def snapshot(self, evidence: Evidence) -> Evidence:
+        """The first that was taken of it, so that a source keeps one number."""
+        return self._snapshots.setdefault(evidence.model_copy(update={"id": _NO_ID}), evidence)
+
     def keep(self, found: Iterable[Evidence]) -> list[Evidence]:
         kept = []
         for rank, each in enumerate(found):
             if not is_injected(each):
-                kept.append(self._snapshots.setdefault((each.place, each.text), each))
+                kept.append(self.snapshot(each))
             elif rank < LEADING:
                 self.set_aside.append(each)
         return kept

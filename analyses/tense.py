@@ -9,11 +9,11 @@ _PEOPLE = "I|we|he|she|they|operator|technician|fitter|mechanic|electrician|crew
 _IRREGULAR = "blew|broke|burnt|came|fell|found|froze|ran|rose|stuck|took|tore|went|wore"
 _PAST = re.compile(
     r"\b(?:(?:was|were)(?! \d)|did|had|(?:has|have)(?: not| never)? been"
-    rf"|(?:{_PEOPLE})(?: then| also)? (?:\w+[^e\W]ed|(?:re)?set|shut|cut|put))\b",
+    rf"|(?:{_PEOPLE})(?: then| also)? (?:[a-z]+[a-df-z]ed|(?:re)?set|shut|cut|put))\b",
     re.IGNORECASE,
 )
 _PAST_VERB = re.compile(
-    rf"\b(?:\w+[^e\W]ed|{_IRREGULAR})"
+    rf"\b(?:[a-z]+[a-df-z]ed|{_IRREGULAR})"
     r"(?=[.,;]|$| (?:\d|(?:the|an?|on|at|in|by|after|during|again|yesterday|last|out|off)\b))",
     re.IGNORECASE,
 )

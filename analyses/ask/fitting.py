@@ -10,8 +10,8 @@ from knowledge.history.wording import concepts
 _WORD = re.compile(r"[^\W\d_]+|\S")
 _INFLECTED = re.compile(r"\w+(?:[^s]s|[^e]ed|ly)")
 _DETERMINING = concepts(
-    """no set keep use check measure high low full total actual correct right proper exact same
-    absolute working operating running tightening continuous"""
+    """no much many high low full total actual correct right proper exact same absolute working
+    operating running tightening continuous need give take set keep use check measure adjust"""
 )
 
 

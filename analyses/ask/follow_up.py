@@ -13,7 +13,7 @@ from incidents.models import Incident
 _POINTED_AT = re.compile(r"\b(?:that|this|those|these|the) (\w+)", re.IGNORECASE)
 _THE_FAULT = re.compile(
     r"\b(?:th(?:at|is|e) (?:fault|alarm|error|code|problem)\b|(?:it|this|that)(?= (?:happen|occur"
-    r"|mean|last|ever|before|again)|\W*$))",
+    r"|mean|last|ever|before|again)|\W*$)|do(?:ne)? (?:last time|before))",
     re.IGNORECASE,
 )
 

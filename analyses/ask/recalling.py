@@ -31,7 +31,9 @@ NO_DOCUMENT = "From a repair in the history. No document says so."
 BYPASS = "This repair defeated a safety device. It is a record, and must not be repeated."
 
 _COUNTS = re.compile(r"^ha(?:s|ve)\b|\bhow (?:many|often)\b", re.IGNORECASE)
-_ASKS_THE_FIX = re.compile(r"\b(?:fixed|fix|solved|cured|repaired|done|caused?)\b", re.IGNORECASE)
+_ASKS_THE_FIX = re.compile(
+    r"\b(?:fixed|fix|solved|cured|repaired|do(?:ne)?|caused?)\b", re.IGNORECASE
+)
 _ASKS_THE_FIRST = re.compile(r"\b(?:first|earliest)\b", re.IGNORECASE)
 _PAST_TENSE = re.compile(r"[,.;:-] (?:\w+ )?(?:\w+ed|new|blew|reset)\b", re.IGNORECASE)
 _RECALLING = concepts(

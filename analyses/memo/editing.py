@@ -10,6 +10,8 @@ from analyses.result import Mark, Point, Result
 
 def check_edits(inquiry: Inquiry) -> Result:
     gatherer, earlier = Gatherer(inquiry), inquiry.earlier or Result()
+    for each in earlier.evidence.values():
+        gatherer.snapshot(each)
     standing = _still_standing(earlier, inquiry)
     lines = lines_by_heading(inquiry.draft)
     new = {

@@ -129,6 +129,8 @@ def _whys(
 ) -> tuple[list[Point], str]:
     if not causes:
         return [], ""
+    for each in diagnosis.evidence:
+        gatherer.snapshot(each)
     cited = causes[0].supporting[0].evidence_id
     document = next((each.document_id for each in diagnosis.evidence if each.id == cited), None)
     return whys.chain(causes[0], document, machine, gatherer)

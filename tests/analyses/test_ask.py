@@ -65,6 +65,7 @@ def test_no_wording_breaks_the_reading_or_answers_itself(words):
         ("What is the oil pressure?", "The maximum inlet pressure is 6 bar.", False),
         ("What torque for the motor terminal bolts?", "Motor foot bolts: 190 Nm", False),
         ("What torque for the motor foot bolts?", "Tighten the foot bolts to 190 Nm.", True),
+        ("How much flow should it have?", "The water flow is 45 L/min.", True),
         ("What is the oil pressure?", "The pump delivers a pressure of 6 bar.", True),
     ],
 )

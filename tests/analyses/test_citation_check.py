@@ -31,6 +31,7 @@ def test_an_initial_or_an_abbreviation_ends_no_sentence():
         ("The oil reached 92 °C.", True),
         ("The seal is replaced every year.", False),
         ("A blocked filter causes increased wear.", False),
+        ("CYCLE_START_MISSED", False),
         ("Replace a seal that has failed.", False),
     ],
 )

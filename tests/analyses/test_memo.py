@@ -91,6 +91,7 @@ def test_an_edit_is_checked_and_the_earlier_text_is_kept(actor, memo):
     revision = edited(actor, memo, draft)
     memo.refresh_from_db()
     assert memo.result == before
+    assert revision.result.evidence.keys() == before.evidence.keys()
     assert points(revision, "Findings") == points(memo, "Findings")
     assert points(revision, "Supporting facts")[0].mark is Mark.CONTRADICTED
     assert points(revision, "Next steps")[0].mark is Mark.WARNING

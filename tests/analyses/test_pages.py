@@ -1,3 +1,5 @@
+import re
+
 from analyses.models import Analysis
 from tests import plant
 from tests.analyses.asking import analyse
@@ -42,7 +44,9 @@ def test_a_viewer_is_offered_no_form_and_may_send_none(member):
 
 def test_a_report_takes_a_follow_up(member, actor, manual):
     incident, browser = plant.diagnose(actor), member("engineer")
-    assert "Ask a follow-up" in browser.get(incident.get_absolute_url()).text
+    page = browser.get(incident.get_absolute_url()).text
+    (field,) = re.findall(r'<label for="([\w-]+)">Ask a follow-up', page)
+    assert page.count(f'id="{field}"') == 1
     browser.post("/analyses/new/", {"kind": "memo", "incident_id": incident.pk})
     assert Analysis.objects.get().incident == incident
 
@@ -62,3 +66,10 @@ def test_the_loser_of_two_edits_keeps_their_text(member, actor, manual):
     assert "The second edit." in late.text
     assert "Later text" in browser.get(memo.get_absolute_url()).text
     assert browser.get("/analyses/").context["page"].paginator.count == 1
+
+
+def test_a_quoted_row_is_shown_with_its_columns(member, actor, manual):
+    analysis = analyse(actor, "ask", "What causes D-41?")
+    page = member("viewer").get(analysis.get_absolute_url()).text
+    assert "D-41 — Cause: A supply fuse has blown." in page
+    assert "Remedy:</span> Replace the fuse." in page
