@@ -29,11 +29,13 @@ class _Unit:
     opener: Block | None = None  # The row, item or paragraph that began an entry of its own.
     lines: list[str] = field(default_factory=list)
     row_notices: list[str] = field(default_factory=list)
+    prose_notices: list[str] = field(default_factory=list)
 
     def notices_in(self, text: str) -> list[str]:
         """A row's notice governs all its parts. Of a table kept whole, each part has its own."""
         is_row = self.opener is not None and self.opener.kind is Kind.ROW
-        return [notice for notice in self.row_notices if is_row or notice in text]
+        in_rows = [notice for notice in self.row_notices if is_row or notice in text]
+        return [*self.prose_notices[:MAX_NOTICES], *in_rows]
 
 
 def cut(pages: Iterable[Page]) -> Iterator[Draft]:
@@ -79,6 +81,7 @@ def _units(blocks: list[Block], section: Section) -> list[_Unit]:
             units.append(_Unit())
         units[-1].lines.append(line)
         units[-1].row_notices += unlabelled.in_row(block)
+        units[-1].prose_notices += unlabelled.in_prose(block)
     return units
 
 

@@ -1,4 +1,5 @@
-"""Notices that no signal word announces: a table's safety column, and a list of what not to do."""
+"""Notices that are no block of their own: a table's safety column, a list of what not to do, and
+a warning in the middle of a paragraph."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,6 +7,7 @@ from itertools import takewhile
 
 from knowledge.passages.splitting import sentences
 from knowledge.readers.blocks import Block, Kind
+from knowledge.readers.notices import SIGNAL_WORDS
 
 MAX_LEAD_IN_CHARS = 200
 
@@ -25,6 +27,18 @@ _FORBIDS = re.compile(
     r"|forbidden|not (?:allowed|permitted))\b)[^:]*:|(?:do not|don['’]?ts?|never)",
     re.IGNORECASE,
 )
+_SIGNALS = "|".join(SIGNAL_WORDS)
+# In the middle of a sentence, "warning: low oil" is more likely what a display shows.
+_WITHIN = re.compile(
+    rf"""(?: (?:(?<=[.!]\ )|(?<=\n))(?i:{_SIGNALS}) | (?<=\w\ )(?:{_SIGNALS})(?=..[A-Z]) )
+    [:!]\ .+? (?= \ (?i:{_SIGNALS}|cause|remedy|solution|action|fix):\  | $ )""",
+    re.VERBOSE | re.MULTILINE,
+)
+
+
+def in_prose(block: Block) -> list[str]:
+    is_prose = block.kind in {Kind.PARAGRAPH, Kind.ITEM}
+    return _WITHIN.findall(block.text) if is_prose else []
 
 
 def in_row(row: Block) -> Iterator[str]:

@@ -138,3 +138,28 @@ def test_a_report_shows_its_step_with_every_notice_quoted(actor, entry, notice):
     cited = outcome.evidence[outcome.report.hypotheses[0].supporting[0].evidence_id]
     assert is_quoted(ISOLATE, cited)
     assert is_quoted(notice, cited)
+
+
+@pytest.mark.parametrize("name", ["manual.md", "manual.txt"])
+@pytest.mark.parametrize(
+    ("paragraph", "found"),
+    [
+        ("Cause: a torn seal.\nWARNING: Vent it. It is hot.", ("WARNING: Vent it. It is hot.",)),
+        ("Cause: a torn seal\nWARNING: Vent it", ("WARNING: Vent it",)),
+        ("A torn seal. Caution! Vent it. Remedy: fit a new one.", ("Caution! Vent it.",)),
+        ("A torn seal. DANGER: Hot. WARNING: Vent it.", ("DANGER: Hot.", "WARNING: Vent it.")),
+        ("The display shows a warning: seal torn.", ()),
+    ],
+)
+def test_a_warning_within_a_paragraph_governs_its_entry_alone(notices, name, paragraph, found):
+    manual = f"## E11 Leak\n\n{paragraph}\n\n1. Fit a seal.\n\n{JAM}"
+    assert notices(manual, name) == [found, ()]
+
+
+def test_a_warning_within_the_cause_stands_above_the_steps(actor):
+    warning = "WARNING: Lock out the drive."
+    upload(actor, JAM.replace("paddle.\n\n", f"paddle.\n{warning}\n"))
+    outcome = diagnose("E12", "The paddle jams.")
+    assert outcome.status == "completed"
+    assert claims(outcome, ClaimKind.NOTICE) == [warning]
+    assert claims(outcome, ClaimKind.STEP) == ["Straighten the paddle."]
