@@ -61,6 +61,6 @@ def _run(arguments: list[str]) -> None:
 
 def _overview() -> str:
     ours = {name: app for name, app in sorted(get_commands().items()) if app.startswith(OUR_APPS)}
-    lines = [f"  {name:16}{load_command_class(app, name).help}" for name, app in ours.items()]
+    lines = [f"  {name:22}{load_command_class(app, name).help}" for name, app in ours.items()]
     footer = "`traceflow COMMAND --help` gives its options; `traceflow help` lists Django's too."
     return "\n".join(["usage: traceflow COMMAND [options]", "", *lines, "", footer])
