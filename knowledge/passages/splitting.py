@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 
 _BREAK = re.compile(
-    r"""(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bNo\.)  # A sentence's end,
+    r"""(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\b[Nn]o\.)  # A sentence's end,
         (?<!^\d\.)(?<!^\d\d\.)[ ]+(?=[^a-z ])                         # but no step's number.
       | (?<![\w,])\n | \n(?![\#/* ]{0,8}[a-z(][^\s:]*(?:\s|$))          # A line's end, but no wrap.
     """,
