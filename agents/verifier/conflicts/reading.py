@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from agents.evidence import Evidence, Source
 from agents.verifier import moments
-from agents.verifier.conflicts import instructions, states, values
+from agents.verifier.conflicts import grades, instructions, states, values
 from agents.verifier.conflicts.statement import Statement, Witness
-from agents.verifier.conflicts.topic import Sentence, without_paper_numbers
+from agents.verifier.conflicts.topic import Sentence, without_amounts, without_paper_numbers
 from agents.verifier.sentences import standing_alone
 from knowledge import codes
 
@@ -46,16 +46,19 @@ def _rules(
     passage: str, heading: str, document: str, own_codes: tuple[str, ...]
 ) -> tuple[Statement, ...]:
     found: list[Statement] = []
+    own_codes = tuple(code for code in own_codes if without_paper_numbers(code).strip())
     about = own_codes or _named(heading) or _named(passage)[:1]
     for quote, text in standing_alone(passage, heading):
         named = _named(text)
         if not own_codes:
             about = named or about  # A bulletin moves from one code to the next.
         sentence = Sentence(text, quote, heading, document, named or about)
-        found += [*values.read(sentence), *instructions.read(sentence)]
+        found += [*values.read(sentence), *grades.read(sentence), *instructions.read(sentence)]
     return tuple(found)
 
 
 def _named(text: str) -> tuple[str, ...]:
-    numbered = codes.mentioned(without_paper_numbers(text)) if re.search(r"\d", text) else []
+    """The codes in it. "Alarm: 95 °C" gives a level, and "SB-21" is a bulletin."""
+    text = without_paper_numbers(without_amounts(text))
+    numbered = codes.mentioned(text) if re.search(r"\d", text) else []
     return (*numbered, *_FLAG.findall(text))

@@ -52,7 +52,7 @@ _MATTERS = [
     for pole, words in enumerate(poles)
 ]
 _STATE = re.compile("|".join(rf"\b({words})\b" for _, _, words in _MATTERS), re.IGNORECASE)
-_CLAUSE_END = re.compile(r"[,;] | \| | - | (?:and|but|while|whereas|which|because) ")
+_CLAUSE_END = re.compile(r"[,;] | [|+-] | (?:and|but|while|whereas|which|because) ")
 _UNREAL = re.compile(
     r"\b(?:if|when|unless|until|whether|must|should|shall|may|might|can|could|will|would|needs?"
     r"|(?<!found )(?<!appears )(?<!seems )to be|ensure|make sure|recommend\w*|planned|scheduled"
@@ -61,12 +61,14 @@ _UNREAL = re.compile(
 )
 _TOLD = re.compile(r"\b(?:was|were|found|had|still|(?:has|have) (?:not |never )?been)\b", re.I)
 _FOR_GOOD = re.compile(rf"\b(?:{LASTING})\b", re.IGNORECASE)
+# "The filter is the original cartridge" names one thing twice.
+_RESTATED = re.compile(r"(?<![Ii]t)(?<![Tt]his) (?:is|was|are|were)(?: \w+){0,3} the original .*")
 _AFTERWORD = re.compile(r"\b(?:by|during|after|before|with|using|per|as|since|due)\b|\(")
 _COMMON = terms(
     """found seen observed noted confirmed verified showed shows appears still already now one
     problem cause fix finding result note status condition item part action work order inspection
-    inspector technician fitter crew team contractor today yesterday remains fully completely
-    badly sign evidence visible machine unit factory ever yet done old removed ok"""
+    examination inspector technician fitter crew team contractor today yesterday remains fully
+    completely badly sign evidence visible machine unit factory ever yet done old removed ok"""
 )
 
 
@@ -124,7 +126,7 @@ def read(sentence: Sentence, when: tuple[Moment, ...], *, is_record: bool) -> It
         found = list(_STATE.finditer(clause))
         # In "replaced the worn belt" and "the original belt was replaced", the work is the news.
         news = min(found, key=lambda it: it.lastindex or 0, default=None)
-        told = _AFTERWORD.split(_STATE.sub(" ", clause), maxsplit=1)[0]
+        told = _AFTERWORD.split(_STATE.sub(" ", _RESTATED.sub("", clause)), maxsplit=1)[0]
         words = earlier = naming(told, _COMMON) or earlier
         if news and words:
             matter, is_so, _ = _MATTERS[(news.lastindex or 0) - 1]

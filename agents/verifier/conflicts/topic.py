@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, Self
 
-from agents.verifier import vocabulary
+from agents.verifier import quantities, vocabulary
 from agents.verifier.vocabulary import PARTS, POLES, term, terms
 from knowledge.codes import parse, same_code
+from knowledge.history.wording import spelled_out
 
 Labels = Mapping[str, frozenset[str]]  # Such as zone: 2, or hp: 200 for the model HP-200.
 
@@ -35,6 +36,10 @@ _MACHINES = terms(
 _NUMBERED = """zone stage axis line unit model type size station phase channel gear series grade
 class bank cell mode version joint level"""
 
+GRADE = re.compile(
+    r"\b(?:ISO[ -]?)?(?P<scale>VG|NLGI|SAE|AGMA)[ -]?(?:[Gg]rade |[Nn]o\. ?|#)?"
+    r"(?P<number>\d{1,4}(?:W(?:-?\d{2,3})?)?)\b"
+)
 _DESIGNATION = re.compile(r"(?<![^\W_])([A-Z]{1,6})[-_]?(\d{1,5}(?:\.\d)?[A-Za-z]?)(?![^\W_])")
 _COUNTED = re.compile(
     r"\b(?P<noun>[A-Za-z]{3,20}) (?:[Nn]o\. ?|#)?(?P<name>\d{1,3}|[A-Z](?! axis))(?![\w-]|[.,]\d)"
@@ -43,7 +48,7 @@ _COUNTED = re.compile(
 _COUNTABLE = terms(_NUMBERED) | _MACHINES | {*PARTS.values()}
 _PAPER_NUMBER = re.compile(
     r"\b(?i:bulletin|order|report|notice|advisory|procedure|instruction|rev(?:ision)?|no\.)"
-    r"\W{1,3}[A-Z-]{0,8}\d[\w-]*|\b(?:WO|SB|TSB|SOP|WI|ISO|EN|DIN|IEC)[-_]?\d+"
+    r"\W{1,3}[A-Z-]{0,8}\d[\w-]*|\b(?:WO|SB|TSB|SOP|WI|ISO|EN|DIN|IEC)[-_]?\d[\d-]*"
 )
 _CALLED_A_FAULT = re.compile(r"\b(?:fault|alarm|error|code)\W{1,3}[\w-]+", re.IGNORECASE)
 _PROVISO = re.compile(
@@ -66,6 +71,7 @@ class Topic:
     core: frozenset[str]  # The terms that name the thing.
     context: frozenset[str]  # Those of the whole statement and the headings above it.
     section: frozenset[str]  # The parts and fluids that those headings name.
+    chapter: frozenset[str]  # The same, without a title that other headings stand under.
     conditions: frozenset[str]
     labels: Labels
     codes: tuple[str, ...]
@@ -90,6 +96,7 @@ class Topic:
             core=frozenset(named),
             context=frozenset(own | above | {*named}),
             section=frozenset(above & THINGS),
+            chapter=frozenset(terms(sentence.heading.split(" > ", 1)[-1]) & THINGS),
             conditions=frozenset((own & _CONDITIONS) | provisos),
             labels={**labels_above, **_purposes(aside), **_labels(text), **(labels or {})},
             codes=sentence.codes,
@@ -97,14 +104,13 @@ class Topic:
 
     def is_same(self, other: "Topic") -> bool:
         """One may name the thing more fully than the other, but not differently."""
-        missing = (self.core - other.context - MEASURES, other.core - self.context - MEASURES)
+        implied = MEASURES.union(*(it.labels.get("kind", ()) for it in (self, other)))
+        missing = (self.core - other.context - implied, other.core - self.context - implied)
         fewer, more = sorted(missing, key=len)
         shared = (self.core & other.core) - MEASURES
-        # "The bolts" under Pump are not "the bolts" under Fan.
-        is_elsewhere = self.section - other.context and other.section - self.context
         return (
             not fewer
-            and not (is_elsewhere and len(shared) < 2)
+            and not (len(shared) < 2 and self._is_elsewhere(other))
             and not self.core.isdisjoint(other.core)
             and (not more or len(more) < len(shared) + bool(shared & THINGS))
             and more.isdisjoint(_DISTINGUISHING)
@@ -126,6 +132,12 @@ class Topic:
         shared = self.labels.keys() & other.labels.keys()
         return all(self.labels[family] & other.labels[family] for family in shared)
 
+    def _is_elsewhere(self, other: "Topic") -> bool:
+        """The bolts under Pump are not those under Fan, unless the pump is the whole machine."""
+        of_one_model = "tag" in self.labels and "tag" in other.labels
+        ours, theirs = (it.chapter if of_one_model else it.section for it in (self, other))
+        return bool(ours - other.context and theirs - self.context)
+
     @property
     def _series(self) -> set[str]:
         """E21 and E22 are two faults, but beside E21 a model's number says nothing."""
@@ -136,9 +148,15 @@ def without_paper_numbers(text: str) -> str:
     return _PAPER_NUMBER.sub(" ", text)
 
 
+def without_amounts(text: str) -> str:
+    for each in reversed(quantities.find(text)):
+        text = text[: each.start] + text[each.end :] if each.unit else text
+    return text
+
+
 def naming(text: str, common: Iterable[str]) -> list[str]:
     """The words that can name a thing: no labels, numbers or words common to all statements."""
-    words = vocabulary.words(_DESIGNATION.sub(" ", text))
+    words = spelled_out(" ".join(vocabulary.words(_DESIGNATION.sub(" ", text)))).split()
     return [it for it in words if len(it) > 1 and not it.isdigit() and term(it) not in common]
 
 
@@ -161,6 +179,8 @@ def _labels(text: str) -> Labels:
     found = defaultdict(set)
     for letters, number in _DESIGNATION.findall(without_paper_numbers(text)):
         found[letters.lower()].add(number.lstrip("0").lower())
+    for grade in GRADE.finditer(text):
+        found[grade["scale"].lower()].add(grade["number"].lower())
     for match in _COUNTED.finditer(text):
         if (noun := term((match["noun"] or "axis").lower())) in _COUNTABLE:
             found[noun].add(match["name"] or match["letter"])

@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from agents.verifier import quantities, vocabulary
 from agents.verifier.conflicts.roles import bounded, roles_of
 from agents.verifier.conflicts.spans import Span, base, spans
-from agents.verifier.conflicts.topic import MEASURES, Labels, Sentence, Topic, naming
+from agents.verifier.conflicts.topic import (
+    MEASURES,
+    Labels,
+    Sentence,
+    Topic,
+    naming,
+    without_amounts,
+)
 from agents.verifier.conflicts.value import Value
 from agents.verifier.vocabulary import terms
 
@@ -32,7 +39,8 @@ _INTERVAL = re.compile(
 )
 _LINK = re.compile(
     r"(?:[:=<>≤≥]|\b(?:is|are|be|to|at|of|with|than|above|over|below|under|within|between|from|now"
-    r"|after|for|least|most|exceeds?|reach(?:es)?|rated|holds|takes|requires|needs|max\w*|min\w*)\b)"
+    r"|after|for|least|most|exceeds?|reach(?:es)?|rated|holds|takes|requires|needs|remains?|stays?"
+    r"|max\w*|min\w*|(?:max|min)(?:imum|\.)?(?: [a-z]+){1,3})\b)"
     r"[.:]?(?: (?:about|around|approx\w*\.?|only|just|an?))? ?\(?$",
     re.IGNORECASE,
 )
@@ -68,9 +76,11 @@ def read(sentence: Sentence) -> Iterator[Value]:
     if _READING.search(lowered) and not (changed or _RULING.search(lowered)):
         return
     clauses = [(it, list(_spans(it, changed))) for it in _CLAUSE_END.split(sentence.text)]
-    others = [clause for clause, found in clauses if not found]
-    is_row = " | " in sentence.text  # Then it is about its first cell, whatever the column's name.
-    rest = "".join(it.rpartition(": ")[2] for it in others[:1]) if is_row else ", ".join(others)
+    if is_row := " | " in sentence.text:  # It is about its first cell, whatever the column's name.
+        cells = (it for it in sentence.text.split(" | ") if without_amounts(it) == it)
+        rest = next(cells, "").rpartition(": ")[2]
+    else:
+        rest = ", ".join(clause for clause, found in clauses if not found)
     given, values = _conditions([(clause, span) for clause, found in clauses for span in found])
     words: list[str] = []
     for clause, span in values:
@@ -110,9 +120,7 @@ def _conditions(found: list[tuple[str, Span]]) -> tuple[Labels, list[tuple[str, 
 
 def _thing(clause: str, span: Span, rest: str, *, is_row: bool) -> list[str]:
     """The words before the value, or else those after it, or else the rest of the sentence."""
-    lead = _VERB.sub("", clause[: span.start])
-    for each in reversed(quantities.find(lead)):
-        lead = lead[: each.start] + lead[each.end :] if each.unit else lead
+    lead = without_amounts(_VERB.sub("", clause[: span.start]))
     before = naming(lead, _COMMON | _JOBS if _INTERVAL.search(clause) else _COMMON)
     tail = clause[span.end :]
     after = naming(_AFTERWORD.split(tail, maxsplit=1)[0], _COMMON)

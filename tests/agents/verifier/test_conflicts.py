@@ -91,6 +91,74 @@ def test_a_models_number_is_no_fault_code():
     assert not between("The HP-200 has a maximum stroke of 500 mm.", "HP-200 maximum width: 2 m")
 
 
+LIMITS = """# K2 pump manual
+
+## Limits
+
+| Parameter | Alarm | Trip |
+|---|---|---|
+| Seal pot pressure | 4 bar | 6 bar |
+
+Minimum continuous flow is 45 m3/h.
+
+## Gearbox
+
+Fill the gearbox with ISO VG 220 oil. Tighten the bolts to 40 Nm.
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("The seal pot pressure alarm shall be set at 3 bar.", ["4 bar against 3 bar"]),
+        ("Max. seal pot pressure 400 kPa", []),
+        ("The seal pot pressure trip remains 600 kPa.", []),
+        ("The seal pot pressure trip remains 500 kPa.", ["6 bar against 500 kPa"]),
+        ("Minimum continuous flow 60 m3/h", ["at least 45 m3/h against at least 60 m3/h"]),
+        ("Tighten the bolts to 90 Nm.", []),
+        ("Gearbox oil: ISO VG 320", ["VG 220 against VG 320"]),
+        ("Gearbox oil: VG220", []),
+        ("Gearbox oil: ISO VG 150 or 220", []),
+        ("Fill the tank with ISO VG 46 oil.", []),
+        ("Below 0 °C, fill the gearbox with ISO VG 150 oil.", []),
+        ("In winter, fill the gearbox with ISO VG 150 oil.", []),
+        ("Never fill the gearbox with ISO VG 46 oil.", []),
+    ],
+)
+def test_a_numbered_bulletin_is_held_against_its_models_manual(text, found):
+    bulletin = f"# Service Bulletin SB-2021-07: K2 bearing failures\n\n{text}"
+
+    assert [str(it).partition(": ")[2][:-1] for it in between(LIMITS, bulletin)] == found
+
+
+@pytest.mark.parametrize(
+    ("fix", "is_found"),
+    [("repl output brg", True), ("oil + output brg changed", True), ("repl input brg", False)],
+)
+def test_a_work_orders_shorthand_is_understood(fix, is_found):
+    order = {"machine": "AG-7", "day": date(2023, 2, 1), "problem": "gbx noisy", "fix": fix}
+    report = (
+        "# AG-7 strip report, 3 May 2023\n\nOn examination the output bearing is the original race."
+    )
+
+    assert bool(between(order, report)) == is_found
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [
+        "| Item | Value |\n|---|---|\n| Outlet temperature, shutdown | 120 °C |",
+        "E-21 stops the compressor when the outlet temperature exceeds 120 °C.",
+    ],
+)
+def test_a_trip_level_is_known_in_a_table_and_beside_the_machines_own_name(stated):
+    notice = "# Notice\n\nThe outlet temperature shutdown is reduced to {} °F."
+    manual = f"# Compressor handbook\n\n{stated}"
+
+    assert between(manual, notice.format(230))
+    assert not between(manual, notice.format(248))
+
+
 @pytest.mark.parametrize(("name", "least_found"), [("development", 40), ("varied", 65)])
 def test_planted_conflicts_are_found_and_their_look_alikes_are_not(name, least_found):
     pairs = read_pairs(demo.FOLDER.parent / "contradictions" / f"{name}.yaml")
