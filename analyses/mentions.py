@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from agents.report import Citation
 from agents.verifier.conflicts import Witness
-from agents.verifier.sentences import standing_alone
+from agents.verifier.moments import Moment
 from analyses import witnesses
 from analyses.gathering import set_aside_remark
 from analyses.inquiry import Inquiry
@@ -19,6 +19,7 @@ from analyses.subjects import Name, Subject
 from knowledge.models import Passage
 
 _TAG = re.compile(r"\b([A-Z]{1,8})[-_]?\d+")
+_IN_PASSING = r"\b(?:to|with|from|as|than|like|unlike|beside|near|by) (?:\w+ ){0,2}"
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Mention:
     witness: Witness
     quote: str
     text: str  # As it reads alone.
+    written: tuple[Moment, ...]  # The date of its paper, its section or its mail in a thread.
     by_name: bool  # If not, a heading or an earlier sentence has named the subject.
     is_headed: bool  # Its whole passage is about the subject.
 
@@ -76,26 +78,36 @@ class _Reader:
             self.name.is_a_tag
             and self.name.is_in(first.text[: witnesses.LETTERHEAD_CHARS])
             and not any(self._names_another(each.evidence.text) for each in document)
+            and all(each.machines <= {self.machine_key} for each in document)
         )
-        for witness in document:
+        for witness, sentences in witnesses.dated_sentences(document):
             evidence = witness.evidence
             title = evidence.heading.rpartition(" > ")[2]
             headed = self.name.is_in(evidence.heading) or self.name.is_among(evidence.codes)
             is_tied = self.machine_key in witness.machines and not self.name.is_in(evidence.text)
             is_about = throughout or headed or is_tied
             if is_about or self.name.is_in(evidence.text):
-                yield from self._sentences(witness, is_about and not self._names_another(title))
+                is_about = is_about and not self._names_another(title)
+                yield from self._among(witness, sentences, is_about)
 
-    def _sentences(self, witness: Witness, is_about: bool) -> Iterator[Mention]:
-        goes_on = is_about
-        for quote, text in standing_alone(witness.evidence.text, witness.evidence.heading):
+    def _among(
+        self, witness: Witness, sentences: list[witnesses.Sentence], is_about: bool
+    ) -> Iterator[Mention]:
+        goes_on, is_elsewhere = is_about, False
+        for quote, text, written in sentences:
             if self.name.is_in(quote):
-                goes_on = is_about or self.name.is_a_tag
-                yield Mention(witness, quote, text, by_name=True, is_headed=is_about)
-            elif self._names_another(quote):
-                goes_on = False
+                has_a_rival = is_elsewhere or self._names_another(quote)
+                is_elsewhere = has_a_rival and self._is_named_in_passing(quote)
+                goes_on = (is_about or self.name.is_a_tag) and not is_elsewhere
+                yield Mention(witness, quote, text, written, by_name=True, is_headed=is_about)
+            elif self._names_another(quote) or (not is_about and self.register.named_in(quote)):
+                goes_on, is_elsewhere = False, True
             elif goes_on:
-                yield Mention(witness, quote, text, by_name=False, is_headed=is_about)
+                yield Mention(witness, quote, text, written, by_name=False, is_headed=is_about)
+
+    def _is_named_in_passing(self, text: str) -> bool:
+        """After "we changed over to P-2", the text is still about P-1."""
+        return bool(re.search(f"{_IN_PASSING}{self.name.regex.pattern}", text, re.IGNORECASE))
 
     def _names_another(self, text: str) -> bool:
         """Another machine, or a tag of the same series, as P-102 is beside P-101."""

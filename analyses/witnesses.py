@@ -14,6 +14,7 @@ from agents.tools.manuals import passage_evidence
 from agents.verifier import moments
 from agents.verifier.conflicts import Witness
 from agents.verifier.moments import Moment
+from agents.verifier.sentences import standing_alone
 from analyses.names import Register
 from knowledge.models import Document, HistoryEntry, Machine, Passage
 from knowledge.models.documents import DocumentKind
@@ -21,7 +22,15 @@ from traceflow.core.text import name_key
 
 LETTERHEAD_CHARS = 300  # A paper gives its date and its machine this early.
 
-_DATELINE = re.compile(r"^[\w ]{0,20}\b(?:dated?|issued)\b[\w ]{0,16}[:|]", re.IGNORECASE)
+Sentence = tuple[str, str, tuple[Moment, ...]]  # As written, as it reads alone, and when.
+
+_DATE_LABEL = re.compile(r"^[\w ]{0,20}\b(?:dated?|issued|sent)\b[\w ]{0,16}[:|]", re.IGNORECASE)
+_QUOTED_MAIL = re.compile(r"^\W*On .{6,120} wrote:")
+_OF_A_DATELINE = re.compile(
+    r"\b(?:dated?|issued?|sent|report|revision|of|on|utc|gmt|[bcemp][sd]t|ces?t"
+    r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?)\b",
+    re.IGNORECASE,
+)
 
 
 def of_passages(passages: QuerySet[Passage], register: Register) -> Iterator[Witness]:
@@ -31,7 +40,11 @@ def of_passages(passages: QuerySet[Passage], register: Register) -> Iterator[Wit
     models = Machine.objects.exclude(model="").values_list("key", "model")
     model_of = {key: name_key(model) for key, model in models}
     wanted = passages | Passage.objects.filter(document__in=list(by_id), position=0)
-    for pk, group in groupby(wanted.order_by("document", "position"), attrgetter("document_id")):
+    # A case file may own a copy of a library document, which must not bear itself out.
+    copies = {document.sha256 or pk: pk for pk, document in by_id.items()}
+    wanted = wanted.filter(document__in=copies.values())
+    wanted = wanted.order_by("document__name", "document_id", "position")
+    for pk, group in groupby(wanted, attrgetter("document_id")):
         document, own = by_id[pk], list(group)
         for passage in own:
             passage.document = document
@@ -66,10 +79,33 @@ def of_document(
         yield Witness(each, machines, written, order, is_record)
 
 
+def dated_sentences(document: Iterable[Witness]) -> Iterator[tuple[Witness, list[Sentence]]]:
+    """A line that is only a date, as above each mail of a thread, dates those that follow it."""
+    written: tuple[Moment, ...] = ()
+    heading = None
+    for witness in document:
+        if witness.evidence.heading != heading:
+            heading = witness.evidence.heading
+            headed = witness.dates_in(heading)
+            written = headed[-1].readings if headed else witness.written
+        sentences = []
+        for quote, text in standing_alone(witness.evidence.text, heading):
+            if (dates := witness.dates_in(text)) and _is_dateline(text):
+                written = dates[0].readings
+            else:
+                sentences.append((quote, text, written))
+        yield witness, sentences
+
+
+def _is_dateline(text: str) -> bool:
+    rest = _OF_A_DATELINE.sub(" ", moments.without_dates(text))
+    return not any(map(str.isalpha, rest)) or bool(_QUOTED_MAIL.match(text))
+
+
 def _dateline(letterhead: str) -> str:
     """Its title, and lines such as "Date: 2 May 2024". Other dates belong to their sentences."""
     title, *lines = letterhead.splitlines()
-    return "\n".join([title, *filter(_DATELINE.search, lines)])
+    return "\n".join([title, *filter(_DATE_LABEL.search, lines)])
 
 
 def of_entry(entry: HistoryEntry) -> Witness:

@@ -5,7 +5,7 @@ from calendar import monthrange
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import date, time
+from datetime import date, time, timedelta
 from typing import Self
 
 from agents.verifier import quantities
@@ -18,20 +18,26 @@ _MONTH = (
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _YEAR = r"(?:19|20)\d\d"
 _CLOCK = r"(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)?(?:\s?[ap]\.?m\b)?"
+_ROUGHLY = r"(?:about|around|approx(?:imately|\.)?)"
 _DATE = re.compile(
     rf"""(?<![\w./-])(?:(?P<early>{_CLOCK}),?\s(?:on\s)?)?
     (?:(?P<day>{_YEAR}(?P<a>[-/.])\d\d?(?P=a)\d\d?
         |\d\d?(?P<b>[-/.])\d\d?(?P=b){_YEAR}|\d\d?/\d\d?/\d\d
         |{_DAY}(?:\sof)?[\s-]{_MONTH},?(?:[\s-]{_YEAR}|-\d\d)
         |{_MONTH}\s{_DAY},?\s{_YEAR})
-       (?:(?:T|,?\s(?:at\s)?)(?P<late>{_CLOCK})|(?![\w/]|[.-]\d))
+       (?:(?:T|,?\s(?:at\s)?(?:{_ROUGHLY}\s)?)(?P<late>{_CLOCK})|(?![\w/]|[.-]\d))
       |(?P<month>{_MONTH},?\s(?:of\s)?{_YEAR})\b
       |(?:in|since|during)\s(?:early\s|mid[-\s]|late\s)?
        (?:(?P<numbered_month>{_YEAR}-\d\d|\d\d?/{_YEAR})|(?P<year>{_YEAR}))(?![\w/]|[.,-]\d))""",
     re.VERBOSE | re.IGNORECASE,
 )
 _NO_YEAR = re.compile(rf"\b(?:{_DAY}(?: of)? {_MONTH}|on {_MONTH} {_DAY}\b)", re.IGNORECASE)
-_TIME_ALONE = re.compile(rf"(?:^\W*|\b(?:at|around|about|by)\s)({_CLOCK})(?!\d)", re.IGNORECASE)
+_TIME_ALONE = re.compile(rf"(?:^\W*|\b(?:at|by|{_ROUGHLY})\s)({_CLOCK})(?!\d)", re.IGNORECASE)
+_DAYS_BACK = re.compile(
+    r"\b(?:(?P<none>today|tonight|this (?:morning|afternoon|evening))"
+    r"|(?P<two>day before yesterday)|(?P<one>yesterday|last night)|(?P<many>\d\d?) days ago)\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -109,6 +115,17 @@ def without_year(text: str, near: Moment) -> Moment | None:
     years = (near.year, near.year - 1, near.year + 1)
     days = [it.readings[0] for year in years for it in find(f"{found[0]} {year}")]
     return min(days, key=lambda day: abs(day.days_from(near)), default=None)
+
+
+def counted_back(text: str, written: Moment) -> Moment | None:
+    """The day meant by "yesterday" or "3 days ago", in a text written on this one."""
+    if not (written.day and (found := _DAYS_BACK.search(text))):
+        return None
+    days = int(found["many"] or ("none", "one", "two").index(found.lastgroup))
+    clock = time_alone(text)
+    if found[0].lower() == "last night" and "" < clock < "12:00":
+        days = 0  # It was past midnight.
+    return Moment.of(written.first - timedelta(days), clock)
 
 
 def time_alone(text: str) -> str:

@@ -11,20 +11,29 @@ from agents.verifier import moments, vocabulary
 from agents.verifier.conflicts.topic import THINGS
 from analyses.chronology.events import Event
 from analyses.mentions import Mention
-from knowledge.history.wording import concepts
+from knowledge.history.wording import concepts, spelled_out
 
 DAYS_OF_DOUBT = 45  # Further apart, the same job was more likely done twice.
+DAYS_OF_SLIGHT_DOUBT = 3  # For accounts that share one word, such as "tripped".
 LEAST_SHARED = 0.6  # Of the words of the shorter account.
 MAX_COMPARED = 200
 
 _REFERENCE = re.compile(r"\b(?:work order|wo|job|ticket)\W{0,3}(?:no\.? )?[a-z-]{0,4}(\d{2,12})\b")
 _DEED = re.compile(r"\b(?:[a-z]{2,}[^e\W]ed|broke|built|burst|caught|shut)\b")
-_NOT_YET = re.compile(r"\b(?:will|due(?! to)|planned|scheduled|next|must|should)\b")
+_PREDICATE = re.compile(rf" (?:(?:was|has|had|been) ){{0,2}}({_DEED.pattern})")
+_OWNING = re.compile(r"\b(?:of|on|in|at|for|from|to) (?:\w+ ){0,2}$")
+# A column's name, and "broke" where nothing breaks.
+_NO_NEWS = re.compile(r"^[\w ]{1,30}:(?=.* \| )| \| [\w ]{1,30}:|\bbroke out\b")
 _AGAIN = re.compile(r"\b(?:again|another|second|third|further|repeat\w*)\b")
 _ONCE = "commissioned decommissioned built delivered purchased manufactured scrapped"
 _ROUTINE = "inspected checked greased cleaned serviced tested sampled measured"
 _FRAMING = """occurred happened carried out completed performed reported recorded logged stated
-according date shows says work order log report technician maintenance team crew took place new"""
+according date shows says work order log report technician maintenance team crew took place new
+last"""
+_SIDES = vocabulary.terms(
+    """left right front rear upper bottom inner outer inlet outlet input output head tail primary
+    secondary upstream downstream axial radial"""
+)
 
 
 @dataclass
@@ -38,6 +47,7 @@ class _Told:
     event: Event
     terms: frozenset[str]
     deeds: frozenset[str]
+    own_deeds: frozenset[str]  # Of the machine as a whole: "P-1 tripped".
     things: frozenset[str]  # Parts, and which of them: the left, the upper.
     machines: frozenset[str]
     order: str  # The digits of the work order that it is, or cites.
@@ -45,21 +55,24 @@ class _Told:
 
     @classmethod
     def of(cls, event: Event, subject: re.Pattern[str]) -> Self:
-        text = subject.sub(" ", moments.without_dates(event.text)).lower()
+        whole = _NO_NEWS.sub(" ", moments.without_dates(event.text).lower())
+        text = subject.sub(" ", whole)
+        predicates = (_PREDICATE.match(whole, it.end()) for it in _as_subject(subject, whole))
         if isinstance(origin := event.origin, Mention):
             machines, order = origin.witness.machines, "".join(_REFERENCE.findall(text)[:1])
         else:
             machines, order = frozenset({origin.machine.key}), re.sub(r"\D", "", origin.reference)
         text = _REFERENCE.sub(" ", text)
-        named = vocabulary.terms(text)
+        named = vocabulary.terms(spelled_out(text))
         return cls(
             event,
             concepts(text) - concepts(_FRAMING),
             concepts(" ".join(_DEED.findall(text))) - concepts(_FRAMING),
-            frozenset(named & THINGS | named & vocabulary.POLES.keys()),
+            concepts(" ".join(it[1] for it in predicates if it)) - concepts(_FRAMING),
+            frozenset(named & (THINGS | _SIDES)),
             machines,
             order,
-            is_done=not (_NOT_YET.search(text) or vocabulary.negations(text)),
+            is_done=not (event.is_planned or vocabulary.negations(text)),
         )
 
     @property
@@ -73,9 +86,9 @@ class _Told:
         if self.order and other.order:
             return self.order == other.order and bool(shared) and self._has_deed_of(other)
         fewer = min(len(self.terms), len(other.terms))
+        is_close = len(shared) >= max(2, LEAST_SHARED * fewer) or bool(shared & concepts(_ONCE))
         return (
-            (len(shared) >= max(2, LEAST_SHARED * fewer) or bool(shared & concepts(_ONCE)))
-            and self._has_deed_of(other)
+            ((is_close and self._has_deed_of(other)) or self._is_a_short_account_of(other))
             and (self.things <= other.things or other.things <= self.things)
             and not (self.machines and other.machines and self.machines.isdisjoint(other.machines))
         )
@@ -95,10 +108,20 @@ class _Told:
         is_routine = bool(deeds) and deeds <= concepts(_ROUTINE)
         return not (recurs or is_routine) and self.days_from(other) <= DAYS_OF_DOUBT
 
+    def _is_a_short_account_of(self, other: Self) -> bool:
+        """All that one of them says happened is in the other, and at much the same time."""
+        says_no_more = any(
+            a.own_deeds & b.terms or (len(a.terms) == 1 and a.terms <= b.terms)
+            for a, b in ((self, other), (other, self))
+        )
+        return says_no_more and self.days_from(other) <= DAYS_OF_SLIGHT_DOUBT
+
     def _has_deed_of(self, other: Self) -> bool:
         """That a bearing failed and that it was replaced are two events."""
         shared = self.deeds & other.terms or other.deeds & self.terms
-        return bool(shared) or not (self.deeds or other.deeds)
+        if shared or (self.deeds and other.deeds):
+            return bool(shared)
+        return not (self.deeds or other.deeds) or self.days_from(other) < 0
 
 
 def happenings(events: Sequence[Event], subject: re.Pattern[str]) -> list[Happening]:
@@ -120,6 +143,11 @@ def happenings(events: Sequence[Event], subject: re.Pattern[str]) -> list[Happen
             own[staying].disputing.extend(joined.disputing)
             sources[staying] |= sources[leaving]
     return list(own.values())
+
+
+def _as_subject(name: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """Not in "the belt of P-1 snapped", which is the belt's doing."""
+    return (it for it in name.finditer(text) if not _OWNING.search(text, 0, it.start()))
 
 
 def _alike(everything: list[_Told]) -> Iterator[tuple[int, _Told, _Told]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby
 from uuid import UUID
@@ -18,11 +18,21 @@ from knowledge.models import HistoryEntry
 _CLAUSE_END = re.compile(r"; |,? (?:and|but|then) |, (?!\d{4})")
 _PAST = re.compile(r"\b(?:was|were|found|took|ran|broke|fell|rose|[a-z]{2,}[^e\W]ed)\b", re.I)
 _ANOTHER_TIME = re.compile(
-    r"\b(?:ago|last|previous\w*|earlier|later|next|following|yesterday|since|before|had|been"
+    r"\b(?:last|previous\w*|earlier|later|next|following|since|before|had|been"
     r"|will|must|should|is|are)\b",
     re.IGNORECASE,
 )
-_DATELINE = re.compile(r"[\w ]{0,40}[:|]?\W*")
+_ANOTHER_DAY = re.compile(
+    r"\b(?:ago|yesterday|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)day|every|daily"
+    r"|(?:last|next|previous|following) (?:day|morning|evening|night|week|month|year)"
+    r"|(?:day|night|week)s? (?:before|after|earlier|later))\b",
+    re.IGNORECASE,
+)
+_NOT_YET = re.compile(
+    r"\b(?:will|due(?! to)|must|should|shall|(?:is|are) (?:to be|coming|going to)"
+    r"|(?:planned|scheduled|booked|expected) (?:for|on|to|in))\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,22 +43,23 @@ class Event:
     note: str = ""
 
     @property
+    def is_planned(self) -> bool:
+        """Whether a document gives the date for something that was yet to happen."""
+        clauses = _CLAUSE_END.split(self.text)
+        dated = next((it for it in clauses if moments.without_dates(it) != it), self.text)
+        return isinstance(self.origin, Mention) and bool(_NOT_YET.search(dated))
+
+    @property
     def source(self) -> Hashable:
         return self.origin.witness.source if isinstance(self.origin, Mention) else "history"
 
 
 def in_documents(mentions: Iterable[Mention]) -> Iterator[Event]:
-    for witness, sentences in groupby(mentions, lambda mention: mention.witness):
-        headed = witness.dates_in(witness.evidence.heading)
-        standing = headed[-1].readings if headed else witness.written
-        latest = standing
+    for (_, written), sentences in groupby(mentions, lambda it: (it.witness, it.written)):
+        latest = standing = _days(written)
         for mention in sentences:
-            if dated := list(_dated(mention)):
-                latest = dated[-1].readings
-                if not _is_dateline(mention.text):
-                    yield from dated
-            elif event := _dated_from_above(mention, latest, standing):
-                latest = event.readings
+            for event in [*_dated(mention)] or _dated_from_above(mention, latest, standing):
+                latest = _days(event.readings)
                 yield event
 
 
@@ -87,22 +98,28 @@ def _how_read(dating: moments.Dating, mention: Mention) -> str:
 
 def _dated_from_above(
     mention: Mention, latest: tuple[Moment, ...], standing: tuple[Moment, ...]
-) -> Event | None:
+) -> Iterator[Event]:
     text = mention.text
     clock = moments.time_alone(text)
     if latest and (day := moments.without_year(text, latest[0])):
-        return Event((day.at(clock),), text, mention, "The year is taken from the text above.")
-    if clock and latest and latest[0].day:
+        yield Event((day.at(clock),), text, mention, "The year is taken from the text above.")
+    elif counted := tuple(filter(None, (moments.counted_back(text, it) for it in standing))):
+        yield Event(counted, text, mention, "Counted from its document's date.")
+    elif clock and latest and latest[0].day and not _ANOTHER_DAY.search(text):
         timed = tuple(each.at(clock) for each in latest)
-        return Event(timed, text, mention, "The day is taken from the text above.")
-    if standing and latest == standing and _PAST.search(text) and not _ANOTHER_TIME.search(text):
-        return Event(standing, text, mention, "Dated by its document.")
-    return None
+        yield Event(timed, text, mention, "The day is taken from the text above.")
+    elif standing and latest == standing and _is_of_the_same_day(text):
+        yield Event(standing, text, mention, "Dated by its document.")
 
 
-def _is_dateline(text: str) -> bool:
-    rest = moments.without_dates(text).strip()
-    return not rest or ("date" in rest.lower() and bool(_DATELINE.fullmatch(rest)))
+def _is_of_the_same_day(text: str) -> bool:
+    return bool(_PAST.search(text)) and not (
+        _ANOTHER_TIME.search(text) or _ANOTHER_DAY.search(text)
+    )
+
+
+def _days(readings: tuple[Moment, ...]) -> tuple[Moment, ...]:
+    return tuple(replace(each, clock="") for each in readings)
 
 
 def _local(instant: datetime) -> Moment:

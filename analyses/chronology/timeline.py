@@ -116,6 +116,8 @@ def _point(happening: Happening, subject: Subject, exhibits: Exhibits) -> Point:
     clearest, first = _clearest(happening.accounts), happening.accounts[0].origin
     when, label, note = _moment(happening), _in_words(clearest), clearest.note
     mark = first.mark if isinstance(first, Mention) and len(happening.accounts) == 1 else None
+    if all(each.is_planned for each in happening.accounts):
+        note = f"A plan: its source does not say that it happened. {note}".strip()
     if happening.disputing:
         label = " or ".join(dict.fromkeys([label, *map(_in_words, happening.disputing)]))
         mark, note = Mark.DISPUTED, f"The sources give different dates for this. {note}".strip()

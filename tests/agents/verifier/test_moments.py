@@ -51,3 +51,21 @@ def test_the_day_meant_is_always_among_the_readings(day, spelling):
 
 def test_a_day_without_a_year_takes_the_nearest():
     assert moments.without_year("on 30 December", Moment(2024, 1, 3)) == Moment(2023, 12, 30)
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("It tripped at 03:42 this morning.", "2024-03-01T03:42"),
+        ("Yesterday it leaked.", "2024-02-29"),
+        ("It leaked the day before yesterday.", "2024-02-28"),
+        ("It stopped last night at 11:30 pm.", "2024-02-29T23:30"),
+        ("It stopped last night at 02:30.", "2024-03-01T02:30"),
+        ("It was greased 10 days ago.", "2024-02-20"),
+        ("It was greased last week.", None),
+    ],
+)
+def test_a_day_is_counted_back_from_when_the_text_was_written(text, meant):
+    found = moments.counted_back(text, Moment(2024, 3, 1))
+
+    assert (found and found.iso) == meant

@@ -89,6 +89,80 @@ def test_agreeing_accounts_and_other_events_are_not_disputed(actor, told, source
     assert not any(each.mark for each in events)
 
 
+@pytest.mark.parametrize(
+    ("problem", "fix", "told", "entries"),
+    [
+        (
+            "brg hot",
+            "repl spindle brg",
+            "MILL-1's spindle bearing was last replaced on 19",
+            "disputed",
+        ),
+        ("tripped, smoke", "", "We understand that MILL-1 tripped on 4", "disputed"),
+        ("tripped, smoke", "", "We understand that MILL-1 tripped on 5", "one"),
+        ("tripped, smoke", "", "We understand that MILL-1 tripped on 25", "two"),
+        ("major overhaul", "replaced seals", "The overhaul of MILL-1 took place on 5", "one"),
+        ("FIRE in filter", "isolated", "A fire broke out at MILL-1 on 6", "disputed"),
+        ("FIRE in filter", "isolated", "MILL-1: fire in the filter housing, 5", "one"),
+        ("belt snapped", "", "The rope of MILL-1 snapped on 4", "two"),
+        (
+            "noisy",
+            "repl left wheel brg",
+            "The right wheel bearing of MILL-1 was replaced on 9",
+            "two",
+        ),
+    ],
+)
+def test_shorthand_and_a_bare_mention_tell_of_the_same_event(actor, problem, fix, told, entries):
+    record(order("2024-03-05", problem, fix))
+    upload(actor, report=f"{told} March 2024.")
+    marks = {"one": [None], "two": [None, None], "disputed": [Mark.DISPUTED]}
+
+    assert [each.mark for each in timeline(actor)] == marks[entries]
+
+
+MAIL = """From: Shift lead
+
+Sent: Thursday, March 14, 2024 7:15 AM
+
+P-1 stalled at 03:42 this morning. Its alarm came in yesterday around 22:10. It rattled last Tuesday
+at 10:00. The fitter will open it on 18 March. We changed over to P-2 at 03:55. The seal had failed
+on 9 January 2024.
+
+On Fri, 1 Mar 2024 at 09:00, Planner wrote:
+
+P-1 was painted yesterday.
+"""
+
+
+def test_a_mail_is_read_from_the_day_on_which_it_was_sent(actor):
+    upload(actor, mail=MAIL)
+    *done, planned = timeline(actor, "P-1")
+
+    assert [each.when for each in done] == ["2024-02-29", "2024-03-13T22:10", "2024-03-14T03:42"]
+    assert (planned.when, planned.note[:6]) == ("2024-03-18", "A plan")
+
+
+def test_a_short_line_with_a_date_is_an_event_unless_it_only_dates_the_paper(actor):
+    lines = ["Report date: 6 May 2024", "Date of failure: 2 May 2024", "3 May 2024: FIRE."]
+    upload(actor, **{"P-1": "\n\n".join(lines)})
+
+    assert [each.text for each in timeline(actor, "P-1")] == lines[1:]
+
+
+def test_a_machine_named_in_passing_does_not_take_over_anothers_story(actor):
+    upload(actor, mail=MAIL)
+
+    assert [each.when for each in timeline(actor, "P-2")] == ["2024-03-14T03:55"]
+
+
+def test_a_codes_chronology_does_not_take_in_the_rest_of_a_log(actor):
+    record(order("2024-01-01", "leak"), order("2024-01-01", "leak", machine="MILL-2"))
+    upload(actor, log="# 2 May 2024\n\n- 06:20 MILL-1 tripped on E-21\n- 07:00 MILL-2 started")
+
+    assert [each.when for each in timeline(actor, "E21")] == ["2024-05-02T06:20"]
+
+
 def test_a_long_history_is_summed_up_and_can_be_opened(actor):
     days = [date(2015, 1, 1) + timedelta(each) for each in range(1200)]
     record(*(order(str(day), "hose leaking") for day in days))

@@ -1,6 +1,9 @@
+from analyses.cases import changes
 from analyses.result import Mark
 from tests import plant
 from tests.analyses.investigating.asking import analyse, order, record, upload
+from tests.cases import open_case, upload_into
+from traceflow.core.tenancy import case_scope
 
 MANUAL = "The oil temperature must not exceed 90 °C. Set the air pressure to 6 bar."
 BULLETIN = "The maximum oil temperature is 80 °C. Set the air pressure to 6.2 bar."
@@ -39,6 +42,17 @@ def test_a_superseded_document_is_no_source(actor):
     result = analyse(actor, "contradictions")
 
     assert (result.findings, result.summary[:13]) == ([], "Nothing found")
+
+
+def test_a_file_that_a_case_file_both_owns_and_links_is_one_source(actor):
+    case = open_case(actor)
+    library = upload(actor, manual=MANUAL, bulletin=BULLETIN)
+    upload_into(case, actor, BULLETIN)
+    with case_scope(case.pk):
+        for document in library:
+            changes.add_document(actor, case, document.pk)
+
+        assert len(found(actor)) == 2
 
 
 def test_manuals_for_two_kinds_of_machine_do_not_conflict(actor):
