@@ -18,6 +18,7 @@ _SAYS_NOTHING = re.compile(
     r"|refer(?:red)? to|passed to|escalated|ordered|duplicate of|not (?:yet|known|found|fixed))\b.*"
     r"|.{0,40}\b(?:on order|ordered|unknown)"
     r"|(?:all|runs|running|ran|works|working) (?:ok(?:ay)?|fine|normally)|returned to service"
+    r"|(?:machine |unit )?(?:isolated|locked out|made safe|taken out of service)"
 )
 
 

@@ -40,7 +40,7 @@ def declared(name: Name, said: Iterable[Mention]) -> Iterator[Alias]:
     forms = [
         re.compile(form, re.IGNORECASE)
         for form in (
-            rf"{it}(?: (?:ltd|inc|gmbh|llc)\.?)?{_ALSO}{_OTHER}",
+            rf"{it}(?: (?:ltd|inc|gmbh|llc)\.?| \(\w+\)|\))?{_ALSO}{_OTHER}",
             rf"{_BEFORE}{_ALSO}[\"“']?{it}",
             rf"{it}{_PART_NUMBER}{_NUMBER}",
             rf"{_BEFORE}{_PART_NUMBER}{it}",

@@ -103,7 +103,8 @@ def _names(known: list[aliases.Alias]) -> Iterator[Point]:
 def _quotes(said: Sequence[Mention]) -> Iterator[Point]:
     documents = defaultdict(list)
     for mention in said:
-        documents[mention.witness.source].append(mention)
+        if mention.by_name or len(mention.text.split()) > 2:  # Not "Dear Sam,".
+            documents[mention.witness.source].append(mention)
     for own in sorted(documents.values(), key=len, reverse=True)[:MOST_DOCUMENTS]:
         telling = sorted(own, key=lambda it: (not it.is_headed, not it.by_name))
         for mention in telling[:FROM_EACH_DOCUMENT]:

@@ -9,7 +9,7 @@ from agents.verifier.moments import Moment
 from analyses import records
 from analyses.inquiry import Inquiry
 from analyses.profile import faults
-from analyses.profile.faults import Fix
+from analyses.profile.fixes import Fix, judged
 from analyses.records import Exhibits, counted
 from analyses.result import Point, Section
 from analyses.subjects import Subject
@@ -30,7 +30,7 @@ def repeats(entries: list[HistoryEntry], exhibits: Exhibits) -> Iterator[Section
         text = f"{name}: {times} {records.span(same)}{pace}."
         return Point(text=text, supporting=(exhibits.listing(same),))
 
-    jobs = (it for it in entries if not (faults.is_fault(it) or faults.is_planned(it)))
+    jobs = (it for it in entries if not (faults.is_fault(it) or it.is_planned))
     yield listed("Recurring faults", map(point, faults.repeated(filter(faults.is_fault, entries))))
     yield listed("Other repeated work", map(point, faults.repeated(jobs)))
 
@@ -40,7 +40,10 @@ def fixes(
 ) -> Iterator[Section]:
     def point(fix: Fix) -> Point:
         entry, days = fix.entry, counted(fix.days, "day")
-        outcome = f"It came back after {days}." if fix.came_back else f"No repeat in {days}."
+        outcome = f"No repeat in {days}."
+        if again := fix.came_back:
+            told = "" if again.wording == entry.wording else f", as “{records.problem(again)}”"
+            outcome = f"It came back after {days}{told}."
         before = " It was not the first time." if fix.earlier else ""
         remedy = f" Fix: {records.short(entry.fix)}." if entry.fix else ""
         return Point(
@@ -55,7 +58,7 @@ def fixes(
     whole = inquiry.history.filter(machine__in={entry.machine_id for entry in entries})
     ours = set(entries)
     everything = records.oldest_first(whole) if subject.thing else entries
-    found = [fix for fix in faults.fixes(everything, end) if fix.entry in ours]
+    found = [fix for fix in judged(everything, end) if fix.entry in ours]
     found.sort(key=lambda fix: (fix.earlier, fix.entry.day), reverse=True)
     failed = {records.trouble(it.entry): it for it in reversed(found) if it.came_back}
     failed_first = sorted((it for it in found if it.came_back), key=lambda it: it.days)

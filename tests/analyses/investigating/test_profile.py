@@ -43,6 +43,50 @@ def test_a_parts_fix_failed_even_if_the_next_record_does_not_name_the_part(actor
     assert "came back after 3 days" in sections["Fixes that did not hold"][0]
 
 
+@pytest.mark.parametrize(
+    ("fix", "code", "then", "verdict"),
+    [
+        ("new belt", "", "fan noisy", "held"),
+        ("replaced thrust brg", "", "mill tripped, thrust bearing seized", "did not hold"),
+        ("changed the oil", "", "thrust bearing seized", None),
+        ("changed the oil", "", "brg temp high", None),
+        ("changed the oil", "G-11", "thrust bearing running hot", "did not hold"),
+    ],
+)
+def test_no_fix_held_if_its_part_soon_gave_trouble_again(actor, fix, code, then, verdict):
+    record(
+        order(
+            "2024-01-01", "NDE thrust brg hot" if code else "thrust brg hot", fix, error_code=code
+        ),
+        order("2024-04-01", then),
+        order("2024-12-01", "routine service"),
+    )
+    verdicts = [title for title in profile(actor, "MILL-1") if title.startswith("Fixes")]
+
+    assert verdicts == ([f"Fixes that {verdict}"] if verdict else [])
+
+
+def test_a_stopgap_or_a_job_that_was_soon_done_again_has_not_held(actor):
+    record(
+        order("2023-07-02", "overheating", "cleaned oil cooler"),
+        order("2023-08-12", "tripped", "blew out cooler"),
+        order("2023-09-01", "fire in filter", "machine isolated"),
+        order("2023-09-02", "routine service"),
+        order("2024-06-01", "routine service", machine="MILL-2"),
+    )
+    [held] = profile(actor, "MILL-1")["Fixes that held"]
+
+    assert held.startswith("tripped")
+
+
+def test_a_mails_date_and_greeting_are_not_what_it_says(actor):
+    upload(
+        actor, **{"MILL-1": "Date: Thu, 14 Mar 2024 07:15\n\nHi Sam,\n\nThe belt keeps slipping."}
+    )
+
+    assert profile(actor, "MILL-1")["What documents say"] == ["The belt keeps slipping."]
+
+
 def test_a_merged_machine_is_found_by_either_name(actor):
     record(order("2024-01-01", "leak"), order("2024-02-01", "noise", machine="Old Grinder"))
     merge(actor, Machine.objects.find("old grinder"), into=Machine.objects.find("MILL-1"))
@@ -61,6 +105,8 @@ def test_a_merged_machine_is_found_by_either_name(actor):
         ("bomb", "The surge tank, also known as the bomb, is blue.", "surge tank"),
         ("HPU", "Start the hydraulic power unit (HPU).", "hydraulic power unit"),
         ("rod seal", "Order the rod seal (P/N 88-1042).", "88-1042"),
+        ("rod seal", "Order the rod seal (part no. 88-1042).", "88-1042"),
+        ("ARV", "The leak-off valve (ARV), also known as the dumper, is red.", "dumper"),
         ("88-1042", "Order the rod seal (P/N 88-1042).", "rod seal"),
     ],
 )
