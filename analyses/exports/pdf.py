@@ -4,8 +4,9 @@ import io
 import threading
 import unicodedata
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from importlib.metadata import distribution
+from itertools import groupby
 from xml.sax.saxutils import escape
 
 from reportlab.lib.colors import HexColor
@@ -13,6 +14,7 @@ from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import mm
 from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import (
@@ -28,6 +30,8 @@ from analyses.exports.blocks import STAND_IN, Block, Face, Kind, block, blocks_o
 from analyses.sheet import Sheet
 
 REGULAR, BOLD, ITALIC = "DejaVuSans", "DejaVuSans-Bold", "DejaVuSans-Oblique"
+# The PDF reader supplies these. Each has the characters of its country's standard encoding.
+EAST_ASIAN = {"STSong-Light": "gbk", "HeiseiKakuGo-W5": "shift_jis", "HYGothic-Medium": "euc_kr"}
 WIDTH, HEIGHT = A4
 MARGIN = 20 * mm
 ACCENT, MUTED, BAD, WASH = map(HexColor, ["#0f6674", "#55636b", "#a3231b", "#fdf2d9"])
@@ -82,7 +86,8 @@ def as_pdf(sheets: Sequence[Sheet]) -> bytes:
 
 def _paragraphs(sheet: Sheet) -> list[Paragraph]:
     blocks = blocks_of(sheet)
-    if not all(_drawable().issuperset(text) for each in blocks for _, text in each.spans):
+    characters = {it for each in blocks for _, text in each.spans for it in text}
+    if None in map(_font_for, characters):
         blocks.insert(1, block(Kind.NOTICE, LACKING))
     return [Paragraph(_markup(each), STYLES[each.kind], each.marker or None) for each in blocks]
 
@@ -92,19 +97,31 @@ def _markup(each: Block) -> str:
 
 
 def _drawn(text: str) -> str:
-    shown = "".join(it if it in _drawable() else STAND_IN for it in text)
-    return escape(shown).replace("\n", "<br/>")
+    runs = []
+    for font, characters in groupby(text, _font_for):
+        run = "".join(STAND_IN if font is None else it for it in characters)
+        run = escape(run).replace("\n", "<br/>")
+        runs.append(f'<font name="{font}">{run}</font>' if font in EAST_ASIAN else run)
+    return "".join(runs)
+
+
+@lru_cache(maxsize=20_000)
+def _font_for(character: str) -> str | None:
+    if character in _embedded():
+        return REGULAR
+    holding = (font for font, codec in EAST_ASIAN.items() if character.encode(codec, "ignore"))
+    return next(holding, None)
 
 
 @cache
-def _drawable() -> frozenset[str]:
+def _embedded() -> frozenset[str]:
     """Registers the fonts. Right-to-left letters are left out: they would be drawn in reverse."""
     package = distribution("matplotlib")
     fonts = [
         TTFont(name, str(package.locate_file(f"matplotlib/mpl-data/fonts/ttf/{name}.ttf")))
         for name in (REGULAR, BOLD, ITALIC)
     ]
-    for font in fonts:
+    for font in (*fonts, *map(UnicodeCIDFont, EAST_ASIAN)):
         pdfmetrics.registerFont(font)
     shared = set.intersection(*(set(font.face.charToGlyph) for font in fonts))
     characters = (chr(code) for code in shared if code <= 0xFFFF)

@@ -25,6 +25,7 @@ def saying(*lines, **more):
         "**a** _b_ ~~c~~ [d](http://e.example) `f` # g | h",
         "92 °C, 4 µm, 10 kΩ, ≥ 6 bar ± 5 %, Ø 12 → 14",
         "Перегрев подшипника; υπερθέρμανση; Łożysko; ổ trục",
+        "轴承 過熱; ベアリングの働き; 베어링 과열",
     ],
 )
 def test_what_people_wrote_reads_back_as_they_wrote_it(form, text):
@@ -45,13 +46,14 @@ def test_a_control_character_is_shown_and_not_obeyed(form):
     assert "a\ufffd[2Jb" in words(written([saying("a\x1b[2Jb")], Format(form)), form)
 
 
-def test_a_word_longer_than_a_page_is_all_there():
-    pages = pdf_pages(written([saying(Line("q" * 10_000, "Reported"))], Format.PDF))
-    assert "".join(pages).count("q") == 10_000
+@pytest.mark.parametrize("word", ["q" * 10_000, "轴承过热q" * 1_000], ids=["latin", "chinese"])
+def test_a_word_longer_than_a_page_is_all_there(word):
+    pages = pdf_pages(written([saying(Line(word, "Reported"))], Format.PDF))
+    assert "".join(pages).count("q") == word.count("q")
     assert max(len(line) for page in pages for line in page.splitlines()) < 100
 
 
-@pytest.mark.parametrize("text", ["軸受の過熱", "מיסב"])
+@pytest.mark.parametrize("text", ["ตลับลูกปืน", "מיסב"])
 def test_a_pdf_says_when_it_cannot_draw_a_script_and_the_others_keep_it(text):
     drawn = words(written([saying(text)], Format.PDF), "pdf")
     assert "cannot draw some characters" in drawn
