@@ -4,6 +4,7 @@ Meaning alone is too loose: "boom cracked" lies close to "boom leaking", and so 
 next part. So the symptom must agree too, and the things named must overlap.
 """
 
+import re
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -30,17 +31,24 @@ INCIDENTAL = """repair replace check adjust install remove found appears seems n
 left hand right side front rear both two three one twice major minor small bad badly really hard
 morning afternoon night shift today yesterday week weekend hour minute day time first last
 fault error alarm warning problem issue machine unit shows come go going out up off down under"""
+LOOKED_FOR = re.compile(
+    r"\bno (?:signs? of \w+(?: \w+)?|(?:\w+ ){1,3}(?:found|seen|evident|visible|observed))",
+    re.IGNORECASE,
+)
 
 
 class Account(NamedTuple):
     terms: frozenset[str]
     symptoms: frozenset[int]
     things: frozenset[str]
+    ruled_out: frozenset[int]  # Symptoms named only as in "no leak found".
 
 
 def of_problems(ours: str, theirs: str, cosine: float | None, *, confirmed: bool = False) -> float:
     """From 0 to 1. `cosine` is None while the entry waits for its vector."""
     a, b = _account(ours), _account(theirs)
+    if a.symptoms & b.ruled_out or b.symptoms & a.ruled_out:
+        return 0.0
     if any(_opposed(a, b, *pair) or _opposed(b, a, *pair) for pair in _opposites()):
         return 0.0
     if cosine is None:
@@ -135,7 +143,10 @@ def _account(text: str) -> Account:
     terms = concepts(text)
     symptoms = {kind: words for kind, words in enumerate(_symptoms()) if words & terms}
     rest = terms.difference(concepts(INCIDENTAL), *symptoms.values())
-    return Account(terms, frozenset(symptoms), frozenset(term for term in rest if term.isalpha()))
+    affirmed = concepts(LOOKED_FOR.sub(" ", text))
+    ruled_out = frozenset(kind for kind, words in symptoms.items() if not words & affirmed)
+    things = frozenset(term for term in rest if term.isalpha())
+    return Account(terms, frozenset(symptoms) - ruled_out, things, ruled_out - {GENERAL})
 
 
 @cache

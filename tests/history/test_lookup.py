@@ -5,6 +5,7 @@ import pytest
 
 from knowledge import history
 from knowledge.history import WorkOrder, meaning
+from knowledge.history.likeness import SAME_FAULT, of_problems
 from knowledge.models import HistoryEmbedding, HistoryEntry, Machine, WordingVector
 from traceflow.core.jobs.running import perform
 from traceflow.core.tenancy import tenant_scope
@@ -152,3 +153,16 @@ def test_the_limit_never_cuts_off_a_confirmed_cause(press):
     matches = history.similar("", "E5", press, limit=2)
 
     assert [match.entry.cause for match in matches] == ["", "Loose plug"]
+
+
+@pytest.mark.parametrize(
+    ("recorded", "is_the_same"),
+    [
+        ("shaft seal, no leak found", False),
+        ("shaft seal: no sign of leaking", False),
+        ("shaft seal leaking, no cracks found", True),
+        ("shaft seal leaking, no other leak found", True),
+    ],
+)
+def test_a_symptom_that_was_looked_for_and_not_found_is_no_occurrence(recorded, is_the_same):
+    assert (of_problems("shaft seal leaking", recorded, 0.85) >= SAME_FAULT) == is_the_same
