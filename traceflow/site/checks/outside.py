@@ -1,4 +1,4 @@
-"""Checks of the addresses of language models and maintenance systems. Nothing is sent to them."""
+"""Checks of the addresses of outside systems. Nothing is sent to them."""
 
 from urllib.parse import urlsplit
 
