@@ -27,8 +27,40 @@ def test_secrets_are_taken_out(text, kept):
 
 
 @pytest.mark.parametrize(
+    "form",
+    [
+        "- name: DB_PASSWORD\n  value: %s",
+        '+    - name: API_TOKEN\n+      value: "%s"',
+        "<password>%s</password>",
+        "ALTER USER app WITH PASSWORD '%s';",
+        "curl -s -u bob:%s https://mes.example",
+        "+  secret: %s",
+        "password: %s # live",
+        'apiKey := "%s"',
+        "'password' => '%s',",
+        'password    = "%s"',
+        'source.setPassword("%s");',
+        r'"body":"{\"password\":\"%s\"}"',
+        "redis://:%s@cache",
+    ],
+)
+def test_a_secret_goes_however_a_program_writes_it(form):
+    assert redact(form % "tulipfield") == form % "[redacted]"
+
+
+@pytest.mark.parametrize("form", ["db.password=%s", "postgres://app:%s@db/x"])
+@pytest.mark.parametrize("secret", ["tul;ip", "tul@ip", "tul/ip"])
+def test_punctuation_does_not_end_a_secret(form, secret):
+    assert redact(form % secret) == form % "[redacted]"
+
+
+@pytest.mark.parametrize(
     "text",
     [
+        "cancel_token = start_plotter(axis)",
+        "first_pass=98.5 scrap=2",
+        "Password: 4 to 8 digits",
+        "https://plant.example:8443/people/@ana",
         "The password is wrong.",
         "Token: expired",
         "Replace the bearer plate of disk-brake-assembly-left-hand-side.",

@@ -21,17 +21,29 @@ _NAME = (
     r"(?:pass(?:word|wd|code|phrase)|_pass|pwd|secret|token|credentials?|session_?id"
     r"|(?:api|access|secret|private|account|signing|encryption|license)[ _-]?key)"
 )
-_LABELLED = re.compile(
-    r"(?P<label>://[^\s/:@]{0,100}:(?=[^\s/@]{1,200}@))[^\s/@]+"
-    rf"|(?P<scheme>\b(?:bearer|authorization: basic) )(?=\S{{0,40}}\d|\S{{20}}){_VALUE}{{8,}}"
-    rf"|(?P<quoted>{_NAME}[\"']? ?[:=] ?(?P<mark>[\"']))(?![,}}\]])[^\n\"']{{1,200}}(?=(?P=mark))"
-    # A setting alone on its line, or an option of a command, is never prose.
-    rf"|(?P<setting>pass(?:word|wd) ?[:=] (?=\S{{4,80}}$)|--(?:password|token|api-key) ){_VALUE}+"
+_IS = r"[ \t]{0,40}(?::=|=>|[:=])[ \t]{0,40}"
+_QUOTE = r"\\?[\"']"
+_QUOTED = rf"(?![,}}\]])[^\n\"']{{1,200}}?(?={_QUOTE})"
+# A measurement, the start of a range, or code that fetches the secret from elsewhere.
+_HARMLESS = r"(?!\d{1,3}\.\d{1,3}%?(?:\s|$)|\d\d? to \d|(?<= )[a-z_.]{1,80}[(\[])"
+# Each is a label, which is kept, and then the secret.
+_FORMS = (
+    r"(://[^\s/:@]{0,100}:)(?!\d+/)[^\s\"'@]{1,200}(?:@[^\s\"'/@]{1,100})?(?=@)",
+    rf"(\bbearer |\bauthorization: (?:basic|token) )(?=\S{{0,40}}\d|\S{{20}}){_VALUE}{{8,}}",
+    r"(\bcookie: )\w+=[^\n\"']+",
+    rf"([?&](?:[\w-]{{0,20}}signature|sig|key)=){_VALUE}{{16,}}",
+    rf"({_NAME}(?:{_QUOTE})?{_IS}{_QUOTE}|set\w{{0,20}}?{_NAME}\({_QUOTE}){_QUOTED}",
+    rf"(\b(?:with|encrypted|login) password '|\bidentified by '){_QUOTED}",
+    rf"({_NAME}>)[^<\n]{{1,200}}(?=</)",
+    # An option of a command, or a setting alone on its line, is never prose.
+    rf"(--(?:password|token|api-key) |\bcurl .{{0,200}}?(?:-u|--user) [^\s:]{{1,80}}:){_VALUE}+",
+    rf"({_NAME}\"?,?\s{{1,40}}[+-]? {{0,40}}\"?value\"?[:=] ?\"?)[^\s\"]+",
+    rf"((?:pass(?:word|wd)|secret|api[_-]?key){_IS}){_HARMLESS}[^\s\"']{{4,80}}(?= +#|$)",
     # After a colon or "is", a plain word is more likely prose, as in "Token: expired".
-    rf"|(?P<name>{_NAME}(?:=|(?: ?[:=] ?| is )(?={_VALUE}{{0,40}}[\d_!@#$%*+]|{_VALUE}{{20}})))"
-    rf"{_VALUE}+",
-    re.IGNORECASE | re.MULTILINE,
+    rf"({_NAME}(?:=|(?:{_IS}| is )(?={_VALUE}{{0,40}}[\d_!@#$%*+]|{_VALUE}{{20}})))"
+    rf"{_HARMLESS}{_VALUE}+",
 )
+_LABELLED = re.compile("|".join(_FORMS), re.IGNORECASE | re.MULTILINE)
 
 
 def redact(text: str, *secrets: str) -> str:
@@ -44,9 +56,7 @@ def redact(text: str, *secrets: str) -> str:
 
 def redact_shapes(text: str) -> str:
     """Needs no settings, so a reader's own process can call it."""
-    return _LABELLED.sub(
-        rf"\g<label>\g<scheme>\g<quoted>\g<setting>\g<name>{REDACTED}", _KEYS.sub(REDACTED, text)
-    )
+    return _LABELLED.sub(lambda it: "".join(it.groups("")) + REDACTED, _KEYS.sub(REDACTED, text))
 
 
 def _own_secrets() -> list[str]:
