@@ -15,9 +15,10 @@ from django.core.files.storage import FileSystemStorage, default_storage
 
 from knowledge.library import parsing
 from knowledge.library.isolation import Allowance, isolated
-from knowledge.models import Document
+from knowledge.models import Document, Progress
 from knowledge.readers import READERS
 from knowledge.readers.blocks import Page, Reading, Unreadable
+from traceflow.core.redaction import REDACTED
 
 PICTURED = READERS["pdf"] + READERS["photos"]
 PICTURED_SLOWNESS = 6  # Several pages may go through OCR before the first one appears.
@@ -50,6 +51,15 @@ def read(document: Document) -> Iterator[Reading]:
 
 def has_pictures(document: Document) -> bool:
     return f".{document.format}" in PICTURED
+
+
+def may_hold_secrets(document: Document) -> bool:
+    """Its pages hide some, or need not show all of it, or are yet to be made."""
+    return not has_pictures(document) and (
+        document.status != Progress.READY
+        or document.signals.exists()
+        or document.pages.filter(text__contains=REDACTED).exists()
+    )
 
 
 def picture(document: Document, number: int, quote: str) -> bytes:

@@ -1,10 +1,12 @@
 """The viewer, and the files behind it."""
 
+from io import BytesIO
 from itertools import islice
 from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
 
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -93,9 +95,19 @@ def picture(request: ActorRequest, document_id: UUID, number: int) -> HttpRespon
 @requires(Role.VIEWER)
 def download(request: ActorRequest, document_id: UUID) -> StreamingHttpResponse:
     document = reach(request.actor, Document, document_id)
+    if originals.may_hold_secrets(document) and Role.ADMIN not in request.actor.roles:
+        return _download_text(request, document)
     try:
         original = document.file.open()
     except FileNotFoundError as reason:
         raise Http404 from reason
     record(request.actor.name, Act.EXPORT, f"The original of {document}")
     return downloads.download(original, document.name)  # An uploaded page must never run as ours.
+
+
+def _download_text(request: ActorRequest, document: Document) -> StreamingHttpResponse:
+    if document.status != Progress.READY:
+        raise PermissionDenied("Only an admin can download a file that has not been read.")
+    record(request.actor.name, Act.EXPORT, f"The text of {document}")
+    text = "\n\n".join(document.pages.order_by("number").values_list("text", flat=True))
+    return downloads.download(BytesIO(text.encode()), f"{document.name}.redacted.txt")

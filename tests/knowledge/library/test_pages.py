@@ -120,14 +120,32 @@ def test_a_pdf_page_is_shown_as_printed_with_its_quote_highlighted(member, add):
     assert client.get(address("picture", document, 3)).status_code == 404
 
 
-def test_the_original_is_downloaded_and_never_shown(member, upload):
-    response = member("viewer").get(address("download", upload("<p>Hi", 'a "b".html')))
+@async_to_sync
+async def body(response):
+    return b"".join([chunk async for chunk in response.streaming_content])
 
-    async def body():
-        return b"".join([chunk async for chunk in response.streaming_content])
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("app.log", "2025-03-14T10:00Z INFO connecting with password=tulip9\n"),
+        ("values.yaml", "note: connecting\npassword: tulip9\n"),
+    ],
+)
+def test_only_an_admin_downloads_a_file_with_its_secrets(member, upload, work, name, text):
+    link, engineer = address("download", upload(text, name)), member("engineer")
+    assert engineer.get(link).status_code == 403
+    work()
+    shown = body(engineer.get(link)).decode()
+    assert "connecting" in shown
+    assert "tulip9" not in shown
+    assert body(member("admin").get(link)) == text.encode()
+
+
+def test_the_original_is_downloaded_and_never_shown(member, add):
+    response = member("viewer").get(address("download", add("<p>Hi", 'a "b".html')))
     assert response.is_async
-    assert async_to_sync(body)() == b"<p>Hi"
+    assert body(response) == b"<p>Hi"
     assert response["Content-Disposition"] == r'attachment; filename="a \"b\".html"'
     assert response["Content-Type"] == "application/octet-stream"
 
