@@ -15,6 +15,7 @@ from pathlib import Path
 import yaml
 from django.conf import settings
 from django.core.files.base import ContentFile
+from django.utils import timezone
 
 from evaluation.cases import CaseSpec
 from evaluation.importing.storing import store_set
@@ -53,7 +54,8 @@ def upload(actor: Actor, chosen: list[Scenario]) -> None:
 def load(actor: Actor, name: str) -> EvalSet:
     chosen = scenarios(name)
     upload(actor, chosen)
-    cases = [CaseSpec.model_validate(each.model_dump(exclude={"files"})) for each in chosen]
+    filed = {"day": timezone.localdate()}  # Whenever they are run, their files are new.
+    cases = [CaseSpec.model_validate(each.model_dump(exclude={"files"}) | filed) for each in chosen]
     return store_set(actor, f"Software {name}", cases, [])
 
 

@@ -4,10 +4,12 @@ A file may leave out its zone, its year or its day, or write 03/04. Of the readi
 it takes the first that overlaps the files that are sure, or else the one nearest to them.
 """
 
+from bisect import bisect_left, insort
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from operator import itemgetter
 from uuid import UUID
 
 from django.db.models import Count, Max, Min, Q, QuerySet
@@ -15,11 +17,10 @@ from django.utils.timezone import get_current_timezone
 
 from knowledge.models import Document, Signal
 from knowledge.readers.signals.stamps import STAND_IN
-from knowledge.readers.signals.values import Doubt, SignalKind
+from knowledge.readers.signals.values import MEASURED, Doubt, SignalKind
 
 MOST_SIGNALS = 10_000  # Of one kind, from the newest files.
-MOST_ANCHORS = 20
-_MEASURED = Q(kind__in=(SignalKind.LOG, SignalKind.METRIC))
+NEIGHBOURS = 5  # On each side.
 SAME_TIME = timedelta(minutes=20)
 
 
@@ -39,11 +40,11 @@ class _Clock:
 
 
 @dataclass(frozen=True)
-class _Span:
+class Span:
     first: datetime
     last: datetime
 
-    def distance(self, other: "_Span") -> timedelta:
+    def distance(self, other: "Span") -> timedelta:
         return max(self.first - other.last, other.first - self.last, timedelta(0))
 
 
@@ -58,8 +59,8 @@ class _File:
     last: datetime
     measured: int  # Its bursts and series. A list of changes need overlap nothing.
 
-    def span(self, clock: _Clock) -> _Span:
-        return _Span(clock.read(self.first), clock.read(self.last))
+    def span(self, clock: _Clock) -> Span:
+        return Span(clock.read(self.first), clock.read(self.last))
 
     def clocks(self, zones: Sequence[tzinfo], near: Sequence[datetime]) -> Iterator[_Clock]:
         for zone in zones if self.offset is None else [timezone(self.offset)]:
@@ -81,23 +82,32 @@ class Timeline:
             self.signals.exclude(at=None)
             .values_list("document", "document__name", "document__created_at")
             .annotate(Max("doubt"), Max("offset"), Min("at"), Max("until"))
-            .annotate(measured=Count("pk", filter=_MEASURED))
+            .annotate(measured=Count("pk", filter=Q(kind__in=MEASURED)))
             .order_by("-document__created_at")
         )
         self._files = [_File(*row) for row in spans]
         self._clocks = self._settle()
 
+    @property
+    def measured(self) -> list[Span]:
+        """The time that each log and each file of series covers."""
+        return [file.span(self._clocks[file.id]) for file in self._files if file.measured]
+
     def of_kind(self, kind: SignalKind) -> list[Signal]:
+        signals = self.dated(self.signals.filter(kind=kind))
+        if kind is SignalKind.DIFF:
+            self._date_by_release(signals)
+        return signals
+
+    def dated(self, chosen: QuerySet[Signal]) -> list[Signal]:
         """With their true times in place of those that are stored."""
-        newest = self.signals.filter(kind=kind).order_by("-document__created_at", "pk")
+        newest = chosen.order_by("-document__created_at", "pk")
         signals = list(newest.prefetch_related("document__categories")[:MOST_SIGNALS])
         for signal in signals:
             if signal.at and signal.until and (clock := self._clocks.get(signal.document_id)):
                 if signal.offset is not None:  # It may differ within a file, in spring and autumn.
                     clock = replace(clock, zone=timezone(signal.offset))
                 signal.at, signal.until = clock.read(signal.at), clock.read(signal.until)
-        if kind is SignalKind.DIFF:
-            self._date_by_release(signals)
         return signals
 
     def _date_by_release(self, hunks: list[Signal]) -> None:
@@ -122,25 +132,33 @@ class Timeline:
         stated = (timezone(file.offset) for file in self._files if file.offset is not None)
         zones = list(dict.fromkeys([get_current_timezone(), *stated, UTC]))
         clocks: dict[UUID, _Clock] = {}
-        settled: list[_Span] = []
-        measured: list[_Span] = []
+        settled: list[tuple[datetime, Span]] = []  # In the order in which they were uploaded.
+        measured: list[tuple[datetime, Span]] = []
         for file in sorted(self._files, key=_uncertainty):
-            anchors = (measured or settled)[:MOST_ANCHORS] or [_Span(file.uploaded, file.uploaded)]
+            anchors = _uploaded_around(file.uploaded, measured or settled)
             near = [moment for span in anchors for moment in (span.last, span.first)]
             options = list(file.clocks(zones if measured and file.measured else zones[:1], near))
             if not settled and file.doubt == Doubt.ORDER:
                 options = options[:1]
             clocks[file.id] = min(options, key=lambda it: _misfit(file.span(it), anchors))
-            settled.append(file.span(clocks[file.id]))
-            measured += settled[-1:] if file.measured else []
+            for spans in (settled, measured) if file.measured else (settled,):
+                insort(spans, (file.uploaded, file.span(clocks[file.id])), key=itemgetter(0))
         return clocks
+
+
+def _uploaded_around(moment: datetime, spans: list[tuple[datetime, Span]]) -> list[Span]:
+    """Nearest first, since the files of one incident arrive together."""
+    place = bisect_left(spans, moment, key=itemgetter(0))
+    around = spans[max(place - NEIGHBOURS, 0) : place + NEIGHBOURS]
+    around.sort(key=lambda it: abs(it[0] - moment))
+    return [span for _, span in around] or [Span(moment, moment)]
 
 
 def _uncertainty(file: _File) -> tuple[int, bool]:
     return [*Doubt].index(Doubt(file.doubt)), file.offset is None
 
 
-def _misfit(span: _Span, anchors: Sequence[_Span]) -> int:
+def _misfit(span: Span, anchors: Sequence[Span]) -> int:
     """0 where they overlap, and otherwise in steps too coarse for a zone to make a difference."""
     distance = min(span.distance(anchor) for anchor in anchors)
     return 0 if distance <= SAME_TIME else 1 + distance.days

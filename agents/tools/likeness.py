@@ -30,17 +30,18 @@ _EMPTY = concepts(
     "deployed release version commit sha author env environment prod production success succeeded "
     "ok done complete change update add remove fix set bump chore feat subject patch config per "
     "unexpected occurred handle handler handling process processing upstream gateway exceeded "
-    "threshold slo above below within while increase rose fell spike entry like until"
+    "threshold slo above below within while increase rose fell spike entry like until few usually "
+    "say help nothing roughly thing result"
 )
 
 
 @lru_cache(maxsize=20_000)
-def topics(text: str) -> frozenset[str]:
+def topics(text: str, less: frozenset[str] = frozenset()) -> frozenset[str]:
     """What the text is about. Each family of words that it draws on adds a mark, as ~slow."""
     found = concepts(text)
     marks = {mark for mark, words in ((SLOW, _SLOW), (FAILING, _FAILING)) if found & words}
     marks |= {SLOW, TIMING_OUT} if _TIMING_OUT.search(text) else set()
-    rest = found - _SLOW - _FAILING - _EMPTY
+    rest = found - _SLOW - _FAILING - _EMPTY - less
     marks |= {mark for mark, words in _kindred().items() if rest & words}
     return frozenset(marks | {word for word in rest if _is_a_word(word)})
 

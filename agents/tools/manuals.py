@@ -1,7 +1,8 @@
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from django.db.models import QuerySet, prefetch_related_objects
+from django.db.models import Exists, OuterRef, Q, QuerySet, prefetch_related_objects
 from django.utils.text import get_text_list
 from pydantic import Field
 from rapidfuzz import fuzz, process, utils
@@ -13,8 +14,9 @@ from agents.tools import kinds
 from agents.tools.tool import Access, Tool, machine_of
 from agents.values import Value
 from knowledge import codes, search
-from knowledge.models import Document, Machine, Passage
+from knowledge.models import Document, Machine, Passage, Signal
 from knowledge.passages.splitting import sentences
+from knowledge.readers import SETTINGS
 from knowledge.readers.tables import SEPARATOR
 from knowledge.search import Decline
 from knowledge.trust import Trust
@@ -31,6 +33,10 @@ WHY_NOT = {
     ),
     Decline.WEAK_MATCH: "No passage matches closely enough to name it as the cause.",
 }
+# A log tells what happened and never why. A file of settings may be a list of parameters.
+_IS_A_MANUAL = ~Q(Exists(Signal.objects.filter(document=OuterRef("pk")))) | Q(
+    name__iregex=f"({'|'.join(map(re.escape, SETTINGS))})$"
+)
 
 
 class Lookup(Value):
@@ -42,8 +48,7 @@ def search_manuals(
     fault: Fault, lookup: Lookup, among: QuerySet[Document] | None = None
 ) -> Findings:
     machine = machine_of(fault)
-    # A log tells what happened and never why, so it is no manual.
-    scope = Document.objects.applying_to(machine.category, machine).filter(signals=None)
+    scope = Document.objects.applying_to(machine.category, machine).filter(_IS_A_MANUAL)
     if among is not None:
         scope = scope.filter(pk__in=among)
     query = search.Query(lookup.query, lookup.error_code, scope, fault.ruled_out)

@@ -31,6 +31,10 @@ def seconds_after(text: str, at: datetime) -> float | None:
     return min(gaps, key=abs).total_seconds()
 
 
+def names_the_day(text: str, at: datetime, within: timedelta) -> bool:
+    return any(abs(day - at.date()) <= within for day in _days(_named(text)[1], at.date()))
+
+
 @lru_cache(maxsize=32)
 def _named(text: str) -> tuple[time | None, date | Undecided | None]:
     timed = stamps.find(_HOUR.sub(r"\1:00\2", text), within=len(text))

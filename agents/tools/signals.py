@@ -10,16 +10,17 @@ from django.utils import timezone
 from django.utils.text import Truncator
 from pydantic import Field
 
-from agents.evidence import Evidence, Observed, Source
+from agents.evidence import Bearing, Evidence, Observed, Source
 from agents.fault import Fault
 from agents.findings import Finding, Findings
 from agents.tools import manuals
+from agents.tools.bearing import Bearings
 from agents.tools.likeness import overlap, topics
 from agents.tools.moments import seconds_after
 from agents.tools.tool import Access, Denied, Tool, machine_of
 from agents.values import Value
 from knowledge.injection import addresses_an_ai
-from knowledge.models import Document, Signal
+from knowledge.models import Document, Machine, Signal
 from knowledge.readers.signals.changes import refs_in
 from knowledge.readers.signals.values import SignalKind
 from knowledge.timeline import Timeline
@@ -31,6 +32,7 @@ USUALLY_FOUND = 20
 HEADING_CHARS = 80
 PART_CHARS = 4_000
 NEAR_SECONDS = 3_600
+PREFERENCE = {Bearing.NAMED: 1, Bearing.UNKNOWN: 0, Bearing.ELSEWHERE: -0.5, Bearing.STALE: -2}
 
 
 class Words(Value):
@@ -54,17 +56,21 @@ def are_in_scope(fault: Fault) -> bool:
 
 
 def search_signals(kind: SignalKind, fault: Fault, asked: WordsAndTime | Words) -> Findings:
-    timeline = Timeline(_scope(fault))
+    machine = machine_of(fault)
+    timeline = Timeline(_scope(machine))
     around = getattr(asked, "around", "")
     if around and seconds_after(around, timezone.now()) is None:
         raise Denied("Give `around` as a time, such as 2025-03-04T14:05Z, or leave it out.")
-    scored = [(_score(it, asked.query, around), it) for it in timeline.of_kind(kind)]
-    if kind is SignalKind.CODE:
-        scored = [pair for pair in scored if pair[0]]
+    bearing = Bearings(timeline, fault, machine).of
+    scored = [
+        (score + PREFERENCE[bearing(it)], it)
+        for it in timeline.of_kind(kind)
+        if (score := _score(it, asked.query, around)) or kind is not SignalKind.CODE
+    ]
     scored.sort(key=lambda pair: (-pair[0], -(pair[1].at.timestamp() if pair[1].at else 0)))
     found = tuple(
-        Finding(evidence=_evidence(signal), quote=signal.name, signals={"score": score})
-        for score, signal in scored[: MOST_FOUND.get(kind, USUALLY_FOUND)]
+        Finding(evidence=_evidence(it, bearing(it)), quote=it.name, signals={"score": score})
+        for score, it in scored[: MOST_FOUND.get(kind, USUALLY_FOUND)]
     )
     remarks = timeline.assumptions({each.evidence.document_id for each in found})
     return Findings(found=found, remarks=tuple(dict.fromkeys(remarks)))
@@ -77,7 +83,7 @@ def search_docs(fault: Fault, asked: Words) -> Findings:
 
 def read_file(fault: Fault, asked: FilePart) -> Findings:
     name = PurePosixPath(asked.path.replace("\\", "/").replace("\0", "")).name
-    document = _scope(fault).filter(name__iexact=name).order_by("-created_at").first()
+    document = _scope(machine_of(fault)).filter(name__iexact=name).order_by("-created_at").first()
     if document is None:
         return Findings(remarks=("No file of that name is in this machine's library.",))
     whole = "\n\n".join(document.pages.order_by("number").values_list("text", flat=True))
@@ -89,8 +95,7 @@ def read_file(fault: Fault, asked: FilePart) -> Findings:
     return Findings(found=(Finding(evidence=evidence),) if text else (), remarks=(remark,))
 
 
-def _scope(fault: Fault) -> QuerySet[Document]:
-    machine = machine_of(fault)
+def _scope(machine: Machine) -> QuerySet[Document]:
     return Document.objects.applying_to(machine.category, machine)
 
 
@@ -105,12 +110,12 @@ def _score(signal: Signal, query: str, around: str) -> float:
     )
 
 
-def _evidence(signal: Signal) -> Evidence:
+def _evidence(signal: Signal, bearing: Bearing) -> Evidence:
     evidence = _from(
         signal.document, signal.text, Truncator(signal.name).chars(HEADING_CHARS), signal.injected
     )
     observed = Observed.model_validate(signal, from_attributes=True)
-    return evidence.model_copy(update={"signal": observed})
+    return evidence.model_copy(update={"signal": observed.model_copy(update={"bearing": bearing})})
 
 
 def _from(document: Document, text: str, heading: str, injected: bool) -> Evidence:

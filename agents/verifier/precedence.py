@@ -9,7 +9,7 @@ from django.utils.text import capfirst, get_text_list
 from agents.evidence import Evidence, Observed
 from agents.report import Citation
 from knowledge.readers.signals.series import shift
-from knowledge.readers.signals.values import SignalKind
+from knowledge.readers.signals.values import MEASURED, SignalKind
 
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 
@@ -35,7 +35,7 @@ def account(citations: Sequence[Citation], cited: Sequence[Evidence]) -> str:
 def out_of_order(cited: Sequence[Evidence]) -> str:
     """Why the first signal that has a time cannot be the cause of the others, if it cannot."""
     timed = [each.signal for each in cited if each.signal and each.signal.at]
-    effects = [each for each in timed if each.kind in (SignalKind.LOG, SignalKind.METRIC)]
+    effects = [each for each in timed if each.kind in MEASURED]
     for cause in (each for each in timed if each not in effects):
         if effects and all(cause.lead_over(effect) < 0 for effect in effects):
             return f"“{cause.name}” came after the symptom began, so it is not its cause."

@@ -10,7 +10,7 @@ from knowledge.models.documents import DocumentKind
 from knowledge.readers.blocks import Block, Kind, Page
 from knowledge.readers.signals import values
 from knowledge.readers.signals.changes import refs_in
-from knowledge.readers.signals.values import SignalKind
+from knowledge.readers.signals.values import MEASURED, SignalKind
 
 KINDS = {
     SignalKind.LOG: DocumentKind.LOG,
@@ -36,8 +36,7 @@ def as_page(signals: Sequence[values.Signal]) -> Page:
 
 def _blocks(signals: Sequence[values.Signal]) -> Iterator[Block]:
     """A passage for each, but routine entries and steady series share a few."""
-    routine = (SignalKind.LOG, SignalKind.METRIC)
-    apart = [it for it in signals if it.kind not in routine or it.is_trouble or it.after]
+    apart = [it for it in signals if it.kind not in MEASURED or it.is_trouble or it.after]
     alone = set(apart)
     yield from (Block(Kind.LOG, signal.text) for signal in signals if signal not in alone)
     for signal in apart:

@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 
 from knowledge.readers.blocks import Page, Reading, Unreadable
 
+SETTINGS = (".toml", ".ini", ".cfg", ".conf", ".env", ".properties")
 # Each module has `read(path) -> Reading`, and is imported when a file first needs it.
 # That of source code takes the name too, which tells the language.
 READERS = {
@@ -21,7 +22,7 @@ READERS = {
     "source": (
         *(".py", ".js", ".jsx", ".ts", ".tsx", ".java", ".kt", ".scala", ".go", ".rs", ".rb"),
         *(".php", ".cs", ".c", ".h", ".cpp", ".sh", ".ps1", ".sql", ".lua", ".tf"),
-        *(".toml", ".ini", ".cfg", ".conf", ".env", ".properties"),
+        *SETTINGS,
     ),
     "delimited": (".csv", ".tsv"),
     "records": (".yaml", ".yml"),

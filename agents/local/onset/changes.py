@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from agents.local.onset.scene import LOOKBACK, Clue, Scene
 from agents.report import Citation
 from agents.tools.likeness import overlap, topics
+from knowledge.readers.signals.amounts import factor
 from knowledge.readers.signals.values import SignalKind
 
 LINES_QUOTED = 5
@@ -19,7 +20,10 @@ _ONLY_TELLS = re.compile(
     r"[+-]\s*(?:$|#|//|/?\*|</?(?:[A-Z]\w+|p|div|span|a|h\d)\b|(?:s?log(?:ger)?|console)\.\w+\("
     r"|.{0,40}[:=] ?[\"'][A-Z][a-z]+(?: [^\"']*)?[\"'],?$)"
 )
+_SENTENCE = re.compile(r"([\"'`])[A-Z][a-z]+(?: [^\n]*?)?\1")
+_SWITCHED = re.compile(r"(?i)\b(?:(?:turned|switched) o(?:n|ff)|(?:en|dis)abled|true|false)\b|->")
 _VALUE = re.compile(r"(?<![\w.])\d{1,12}(?![\d.])")
+_AMOUNT = re.compile(rf"({_VALUE.pattern})([A-Za-z]{{0,3}})")
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,26 +63,34 @@ def telling_edit(hunk: Clue, words: frozenset[str]) -> Citation:
 def can_run(hunk: Clue) -> bool:
     """Whether it can alter what the program does, and not just what it says."""
     lines = "\n".join(edits(hunk)).splitlines()
-    return not (_FOR_READING.search(hunk.signal.name) or all(map(_ONLY_TELLS.match, lines)))
+    old, new = ([_SENTENCE.sub("", it[1:]) for it in lines if it[0] == sign] for sign in "-+")
+    is_reworded = old == new and any(map(_SENTENCE.search, lines))
+    only_tells = is_reworded or all(map(_ONLY_TELLS.match, lines))
+    return not (only_tells or _FOR_READING.search(hunk.signal.name))
 
 
-def new_values(hunk: Clue) -> list[tuple[int, int]]:
-    """Each number that it replaced in a line that is otherwise the same, with its successor."""
+def is_a_switch(record: Clue) -> bool:
+    """Of a flag or a setting, whose record is all the diff that it has."""
+    return not record.signal.refs and bool(_SWITCHED.search(record.signal.name))
+
+
+def new_values(hunk: Clue) -> list[tuple[float, float]]:
+    """Each amount that it replaced in a line that is otherwise the same, with its successor."""
     lines = "\n".join(edits(hunk)).splitlines()
-    old = {_VALUE.sub("", it[1:]): _VALUE.findall(it) for it in lines if it[:1] == "-"}
+    old = {_AMOUNT.sub("", it[1:]): _AMOUNT.findall(it) for it in lines if it[:1] == "-"}
     return [
-        (int(before), int(after))
+        (int(before), int(after) * factor(new_unit, unit))
         for line in lines
         if line[:1] == "+"
-        for before, after in zip(
-            old.get(_VALUE.sub("", line[1:]), ()), _VALUE.findall(line), strict=False
+        for (before, unit), (after, new_unit) in zip(
+            old.get(_AMOUNT.sub("", line[1:]), ()), _AMOUNT.findall(line), strict=False
         )
-        if before != after
+        if (before, unit) != (after, new_unit)
     ]
 
 
-def is_logged(value: int, effects: list[Clue]) -> bool:
-    return value > 1 and any(str(value) in _VALUE.findall(it.signal.name) for it in effects)
+def is_logged(value: float, effects: list[Clue]) -> bool:
+    return value > 1 and any(f"{value:.0f}" in _VALUE.findall(it.signal.name) for it in effects)
 
 
 def _record_of(hunk: Clue, records: list[Clue]) -> Clue | None:

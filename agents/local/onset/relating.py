@@ -12,7 +12,7 @@ from knowledge.search import encoder, terms
 
 MOST_COMPARED = 4
 UNLIKE = 0.3  # The cosine that any two technical phrases may have.
-ONLY_SAID = 0.5  # A word of the complaint that no departure has may just name the business.
+ONLY_SAID = 0.3  # A word of the complaint that no departure has may just name the business.
 WORDS_TO_CONVINCE = 2.2
 
 
@@ -42,10 +42,11 @@ class Aftermath:
 
     def score(self, shared: float, words: frozenset[str]) -> float:
         """Time counts to the first thing it may have set off, perhaps long before the symptom."""
+        signs = (self.scene.first_sign, self.scene.symptom, *self.scene.build_up)
         gaps = [
             self.clue.lead_over(it) - it.signal.slack
             for it in self.effects
-            if it in (self.scene.first_sign, self.scene.symptom) or it.words & words
+            if it in signs or it.words & words
         ]
         closeness = (1 + max(min(gaps, default=0), 0) / (2 * HOUR)) ** -0.5
         return float(closeness * (1 - exp(-max(shared, 0) / WORDS_TO_CONVINCE)))

@@ -6,11 +6,12 @@ from functools import cached_property
 from math import log2
 
 from agents.case import Case
-from agents.evidence import Evidence, Observed
+from agents.evidence import Bearing, Evidence, Observed
 from agents.report import Citation
+from agents.tools.bearing import is_current
 from agents.tools.likeness import FAILING, overlap, particular, topics
 from agents.tools.moments import seconds_after
-from knowledge.readers.signals.values import SignalKind
+from knowledge.readers.signals.values import MEASURED, SignalKind
 
 HOUR = 3_600
 LOOKBACK = 72 * HOUR  # A leak or a filling disk takes days to show.
@@ -18,7 +19,6 @@ AFTERMATH = HOUR / 2
 SAME_SYMPTOM = 0.7  # Of the best tie to the fault.
 PLAIN = 0.7  # The weight of one error: it takes more to show that the fault had begun.
 _WARNS = re.compile(r"\bwarn(?:ing)?\b", re.IGNORECASE)
-MEASURED = (SignalKind.LOG, SignalKind.METRIC)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class Scene:
 
     def words_of(self, text: str) -> frozenset[str]:
         """Less the machine's own name, which all its records share."""
-        return topics(text) - particular(self.own_name)
+        return topics(text, less=self.own_name)
 
     def of_kind(self, *kinds: SignalKind) -> list[Clue]:
         return [clue for clue in self.clues if clue.signal.kind in kinds]
@@ -105,11 +105,23 @@ class Scene:
                 return clue
         return symptom
 
+    @cached_property
+    def build_up(self) -> list[Clue]:
+        """Series that had plainly moved before the symptom, and that measure what it speaks of."""
+        if not (symptom := self.symptom):
+            return []
+        return [
+            clue
+            for clue in self.episode
+            if clue.signal.after and clue.weight > PLAIN and clue.lead_over(symptom) > 0
+            if particular(clue.words & symptom.words)
+        ]
+
     def tie(self, clue: Clue) -> float:
         """How surely it is what the engineer complains of."""
         gap = seconds_after(self.said, clue.signal.at) if clue.signal.at else None
         last = seconds_after(self.said, clue.signal.until) if clue.signal.until else None
-        if last is not None and last < -LOOKBACK:
+        if clue.signal.bearing is Bearing.STALE or (last is not None and last < -LOOKBACK):
             return 0
         words = clue.words | {FAILING} if clue.signal.is_trouble else clue.words
         shared = overlap(words, self.complaint)
@@ -119,7 +131,12 @@ class Scene:
             shared = 0.15 if words == particular(words) else 0.3
         timely = 1 if gap is None else 0.3 + 1 / (1 + abs(gap) / (HOUR / 4))
         backed = (1 + self._support(clue) / 2) * (1 if clue.signal.at else 0.5)
-        return clue.weight * timely * backed * shared / (shared + 2)
+        return clue.weight * timely * backed * self._prior(clue) * shared / (shared + 2)
+
+    def _prior(self, clue: Clue) -> float:
+        """A fault is usually filed while it lasts, on the machine that its records name."""
+        is_elsewhere = clue.signal.bearing is Bearing.ELSEWHERE
+        return (1 + is_current(self.fault, clue.signal.until)) * (0.4 if is_elsewhere else 1)
 
     def _support(self, clue: Clue) -> float:
         """Of several incidents on record, the one whose records say most of what was said."""
@@ -129,9 +146,9 @@ class Scene:
             if it is clue or (it.signal.at and clue.signal.at and abs(it.lead_over(clue)) < HOUR)
         ]
         said = frozenset[str]().union(*(it.words for it in near)) - clue.words
-        return overlap(said, self.complaint) / 2 + any(map(self._names_the_machine, near))
+        return overlap(said, self.complaint) / 2 + any(map(self.names_the_machine, near))
 
-    def _names_the_machine(self, clue: Clue) -> bool:
+    def names_the_machine(self, clue: Clue) -> bool:
         name = particular(topics(self.fault.machine))
         return bool(name) and name <= topics(f"{clue.evidence.document} {clue.evidence.text}")
 
@@ -150,7 +167,8 @@ class Scene:
     def _is_ours(self, clue: Clue) -> bool:
         """Unless file and fault were given the same category, it may be about another machine."""
         is_filed_here = bool(clue.evidence.categories) == bool(self.fault.category)
-        return is_filed_here or self._names_the_machine(clue)
+        is_elsewhere = clue.signal.bearing is Bearing.ELSEWHERE
+        return (is_filed_here and not is_elsewhere) or self.names_the_machine(clue)
 
 
 def _timestamp(clue: Clue) -> float:

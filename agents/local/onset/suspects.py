@@ -5,9 +5,9 @@ from dataclasses import replace
 from agents.case import Case
 from agents.local.onset import weighing
 from agents.local.onset.runbooks import Runbooks
-from agents.local.onset.scene import MEASURED, Scene
+from agents.local.onset.scene import Scene
 from agents.local.onset.weighing import LEAST_SCORE, Suspect
-from knowledge.readers.signals.values import SignalKind
+from knowledge.readers.signals.values import MEASURED, SignalKind
 
 RIVAL_SHARE = 0.6  # Of another's score, to stand beside it or to explain it.
 AFTER_AN_EDIT = 0.8

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from django.template.defaultfilters import pluralize
 
 from agents.case import Case
-from agents.evidence import Evidence
+from agents.evidence import Bearing, Evidence
 from agents.local import writing
 from agents.local.causes import LEAST_RIVAL, MAX_CAUSES, cite
 from agents.local.onset.scene import LOOKBACK, Clue, Scene
@@ -16,7 +16,7 @@ from agents.tools.likeness import overlap
 from agents.tools.manuals import WHY_NOT
 from agents.verifier.precedence import account
 from knowledge import codes
-from knowledge.readers.signals.values import SignalKind
+from knowledge.readers.signals.values import MEASURED, SignalKind
 
 MOST_CONFIDENT = 0.9  # That one thing followed another never proves that it followed from it.
 SHARPNESS = 3  # How far a better score takes the confidence from a worse one.
@@ -135,6 +135,8 @@ def _told(clue: Clue, kind: ClaimKind = ClaimKind.ONSET) -> Claim:
 def _remarks(scene: Scene, suspects: list[Suspect]) -> Iterator[str]:
     if not (sign := scene.first_sign):
         yield "No log or series shows this fault begin."
+        if any(it.signal.bearing is Bearing.STALE for it in scene.of_kind(*MEASURED)):
+            yield "Older records were left out. If the fault is one of theirs, give its date."
         return
     if not suspects:
         yield "Nothing recorded before the symptom began is related to it."

@@ -28,9 +28,10 @@ SURGE_EVIDENCE = 7  # The log of the likelihood ratio of two rates to one.
 FEWEST_READINGS = 6
 
 _LEVEL = re.compile(
-    r"\b(?:(?P<calm>TRACE|DEBUG|INFO|NOTICE)|WARN(?:ING)?|ERR(?:OR)?|SEVERE|FATAL|CRIT(?:ICAL)?"
-    r"|PANIC|ALARM|ALERT|EMERG)\b[\]:| -]*"
-    r"|(?:\[|\blevel=)(?i:(?P<quiet>debug|info|notice)|warn(?:ing)?|error|fatal|crit)\b\]? *"
+    r"\b(?:(?P<calm>TRACE|DEBUG|DBG|INFO?|NOTICE)|WARN(?:ING)?|WRN|ERR(?:OR)?|SEVERE|FATAL|FTL"
+    r"|CRIT(?:ICAL)?|PANIC|ALARM|ALERT|EMERG)\b[\]:| -]*"
+    r"|(?:\[|\b(?:level|lvl)=)"
+    r"(?i:(?P<quiet>debug|info|notice)|warn(?:ing)?|error|fatal|crit)\b\]? *"
 )
 _TROUBLE = re.compile(
     r"error|exception|traceback|panic|fail|timed? ?out|refus|denied|unable|cannot|could not|alarm"
@@ -44,7 +45,7 @@ _READING = re.compile(
     r"\b([A-Za-z_][\w.]{0,40})=(\d{1,12}(?:\.\d+)?)(ms|s|%|[KMG]i?B)?(?![\w.:/-])"
 )
 _NOT_MEASURED = re.compile(r"(?i)(?:id|seq|port|offset|status|code|line|no|version|user|order)$")
-_ORIGIN = re.compile(r"^(?:\S+ )?[\w./-]+\[\d+\]: |^\d+ \S+:\d+\] |^msg=")
+_ORIGIN = re.compile(r"^(?:\S+ )?[\w./-]+\[\d+\]: |^\d+ \S+:\d+\] |^\d+#\d+: (?:\*\d+ )?|^msg=")
 _RAISED = re.compile(r"^(?:Caused by: )?[\w.$]*(?:Error|Exception|Exceeded|Timeout)\w*: .*", re.M)
 
 

@@ -15,7 +15,8 @@ _CHANGED = re.compile(
     r"\b(?:deploy(?:ed|ing|ment)?|roll(?:ed|ing)? ?(?:out|back)|revert(?:ed)?|(?:up|down)graded"
     r"|(?:en|dis)abled|toggled|rotated|scaled|reconfigured|installed|changed|set to)\b(?![=.:]\S)"
     r"|\b(?:flag|config\w*|setting|parameter|recipe|policy|migration)\b.{0,80}"
-    r"(?:\b(?:updated?|(?:re)?loaded|applied|turned|switched|set)\b|->)|\breleased? v?\d",
+    r"(?:\b(?:updated?|(?:re)?loaded|applied|turned|switched|set)\b|->)|\breleased? v?\d"
+    r"|\b[0-9a-f]{40}\b",  # A whole commit, which only a pipeline has cause to log.
     re.IGNORECASE,
 )
 _REF = re.compile(

@@ -1,17 +1,15 @@
 """Records that each have a time, from a table or from JSON: a log, changes, or series."""
 
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 from itertools import chain, islice
 
 from knowledge.readers.blocks import Block, Kind, Page, Reading, Unreadable
 from knowledge.readers.limits import MAX_SERIES
-from knowledge.readers.signals import bursts, series, stamps
+from knowledge.readers.signals import amounts, bursts, series, stamps
 from knowledge.readers.signals.changes import change
 from knowledge.readers.signals.values import Doubt, Signal
 from traceflow.core.redaction import redact_shapes
@@ -33,7 +31,7 @@ _SETTING = _named("deploy(?:ment)?(?:_id)?", "flag", "setting", "new(?:[ _]?valu
 _DONE_AT = re.compile(r"(?i)deploy|releas|chang")
 _BOOKKEEPING = _named(
     *("id", "author", "actor", "by", "user", "status", "env(?:ironment)?", "commit", "sha", "url"),
-    *("branch", "at", "duration", "pipeline"),
+    *("branch", "at", "duration", "pipeline", "ref", "login", "member", "result"),
 )
 _SUBJECT = _named("service", "app", "application", "component", "version", "release", "flag")
 _SERIES = _named(
@@ -42,8 +40,6 @@ _SERIES = _named(
 _VALUE = _named("value", "val", "v", "reading")
 _TRACE = _named("stack(?:_?trace)?", "traceback", "exception", "exc_info")
 _EXPLAINS = _named("cause", "remedy", "solution", "fix")  # As a manual or a history does.
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
-_NUMBER = re.compile(r"(-?[\d.,]*\d(?:e[+-]?\d+)?) ?(?:%|[a-z°]{1,2})?", re.IGNORECASE)
 
 
 def time_of(record: Record) -> list[str]:
@@ -81,7 +77,7 @@ class _Table:
         self.numeric = [
             name
             for name, cells in columns.items()
-            if sum(_number(cell) is not None for cell in cells) * 2 > len(cells)
+            if sum(amounts.read(cell) is not None for cell in cells) * 2 > len(cells)
         ]
         self.levels, self.messages, self.subjects, self.traces = (
             [name for name in columns if pattern.fullmatch(name) and name not in self.numeric]
@@ -134,14 +130,16 @@ class _Table:
 
     def _series(self, records: list[Record], moments: list[datetime], doubt: Doubt) -> list[Signal]:
         points = defaultdict(list)
+        units: dict[tuple[str, str], str] = {}
         names = [*filter(_SERIES.fullmatch, self.labels)]
         varying = (it for it in self.labels if len({record.get(it) for record in records}) > 1)
         labels = dict.fromkeys([*names, *varying])
         for record, at in zip(records, moments, strict=True):
             label = " ".join(record[name] for name in labels if name in record)
             for name in self.numeric:
-                if (value := _number(record.get(name, ""))) is not None:
-                    points[name, label].append((at, value))
+                if amount := amounts.read(record.get(name, "")):
+                    unit = units.setdefault((name, label), amount.unit)
+                    points[name, label].append((at, amount.given_in(unit)))
         if len(points) > MAX_SERIES:
             raise Unreadable(
                 f"It holds {len(points):,} series, and the limit is {MAX_SERIES:,}. Export fewer."
@@ -180,17 +178,3 @@ class _Table:
 @lru_cache(maxsize=1_000)
 def _is_bookkeeping(name: str) -> bool:
     return bool(_BOOKKEEPING.fullmatch(name))
-
-
-def _number(cell: str) -> float | None:
-    found = _NUMBER.fullmatch(cell.replace(" ", "").replace("\N{NARROW NO-BREAK SPACE}", ""))
-    if not found:
-        return None
-    digits = found[1]
-    if _THOUSANDS.fullmatch(digits):
-        digits = digits.replace(",", "")
-    elif "," in digits:
-        digits = digits.replace(".", "").replace(",", ".")
-    with suppress(ValueError):
-        return value if math.isfinite(value := float(digits)) else None
-    return None

@@ -14,6 +14,9 @@ class SignalKind(StrEnum):
     CODE = "code"  # One function.
 
 
+MEASURED = (SignalKind.LOG, SignalKind.METRIC)
+
+
 class Doubt(StrEnum):
     """What a file's dates leave open, for the other files about the same machine to settle."""
 

@@ -1,6 +1,7 @@
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
+from django.utils import timezone
 
 from agents import pipeline
 from agents.case import Case
@@ -12,6 +13,7 @@ from agents.verifier import verify
 from incidents import runs
 from incidents.forms import RerunForm
 from incidents.models import Incident
+from knowledge.models import Document
 from tests import plant
 from tests.agents.onset.service import FAULT, LOG, RELEASES, diagnose, statements, upload
 from traceflow.core.jobs import wait_for
@@ -59,6 +61,86 @@ def test_a_time_in_the_description_chooses_between_incidents(actor, when, cause)
     upload(actor, a_log=LOG, a_csv=RELEASES, b_log=later(LOG), b_csv=later(RELEASES))
     (statement,) = statements(diagnose(actor, description=f"Orders failed {when}."))
     assert f"Smaller connection {cause}" in statement
+
+
+def commit(sha, path, old, new):
+    return f"commit {sha}\n\n--- a/{path}\n+++ b/{path}\n@@\n-{old}\n+{new}\n"
+
+
+def test_rewording_is_no_cause_however_like_the_complaint(actor):
+    releases = "time,commit\n2025-03-14T10:10Z,aaaaaa1\n2025-03-14T10:23Z,bbbbbb2\n"
+    edits = commit("aaaaaa1", "limits.yml", "heap: 1Gi", "heap: 200Mi") + commit(
+        "bbbbbb2", "pool.py", 'show(f"Order {n} failed")', 'show(f"Order {n}: no connection")'
+    )
+    upload(actor, app_log=LOG, releases_csv=releases, a_patch=edits)
+    (statement,) = statements(diagnose(actor))
+    assert "“heap: 1Gi” became “heap: 200Mi”" in statement
+
+
+def test_a_change_made_once_the_trouble_was_building_is_not_its_cause(actor):
+    trend = "time,pool used\n2025-03-14T{08:00..09:00/60}Z,5\n2025-03-14T{09:01..11:00/60}Z,{9>60}"
+    releases = "time,commit\n2025-03-14T09:00Z,aaaaaa1\n2025-03-14T10:23Z,bbbbbb2\n"
+    edits = commit("aaaaaa1", "io.py", "handle.close()", "pass") + commit(
+        "bbbbbb2", "orders.py", "pool.get()", "pool.get(order)"
+    )
+    upload(actor, app_log=LOG, releases_csv=releases, a_patch=edits, trend_csv=trend)
+    assert "handle.close()" in statements(diagnose(actor))[0]
+
+
+def test_a_pipelines_log_dates_the_commit_that_it_names(actor):
+    sha = "a1" * 20
+    edits = commit(sha, "db.ini", "pool = 40", "pool = 5")
+    upload(actor, app_log=LOG, cd_log=f"2025-03-14T10:21Z INFO synced to {sha}\n", a_patch=edits)
+    assert "“pool = 5”. At 10:21 UTC" in statements(diagnose(actor))[0]
+
+
+def test_an_error_that_only_repeats_the_complaint_is_no_cause(actor):
+    upload(actor, app_log=LOG.replace("no free connection in the pool", "tcp session lost"))
+    assert diagnose(actor).status == "insufficient_evidence"
+
+
+def test_the_one_series_that_moved_first_is_named(actor):
+    trend = """\
+time,Oil temperature,Water flow,Speed
+2025-03-14T{09:00..10:00/60}Z,58,42,120
+2025-03-14T{10:01..10:20/60}Z,58,11,120
+2025-03-14T{10:21..11:00/60}Z,90,11,120
+"""
+    upload(actor, trend_csv=trend)
+    (statement,) = statements(diagnose(actor, description="Oil temperature high"))
+    assert "Water flow fell from 42 to 11. 20 minutes later, Oil temperature rose" in statement
+
+
+def test_services_in_one_category_are_told_apart_by_name(actor):
+    def others(text):
+        return text.replace("03-14", "05-20").replace("pool", "cache").replace("2.0.", "3.0.")
+
+    upload(actor, shop_log=LOG.replace("order", "write"), a_csv=RELEASES)
+    upload(actor, till_log=others(LOG), b_csv=others(RELEASES))
+    assert "Smaller connection pool" in statements(diagnose(actor))[0]
+
+
+def test_an_old_incident_does_not_explain_a_new_fault_unless_its_day_is_named(actor):
+    upload(actor, app_log=LOG, releases_csv=RELEASES)
+    Document.objects.update(created_at=timezone.now() - timedelta(days=30))
+    outcome = diagnose(actor)
+    assert outcome.status == "insufficient_evidence"
+    assert "give its date" in " ".join(outcome.report.remarks)
+    assert diagnose(actor, description="Orders failed on 14 March 2025.").status == "completed"
+
+
+def test_a_date_without_a_year_is_settled_by_the_files_uploaded_with_it(actor):
+    others = {f"old{n}_log": f"2023-03-{n + 1:02}T10:00Z INFO up\n" for n in range(21)}
+    upload(actor, app_log=LOG, a_csv=RELEASES.replace("2025-03-14T", "Mar 14 "))
+    upload(actor, **others)
+    assert "Smaller connection pool" in statements(diagnose(actor))[0]
+
+
+def test_a_file_of_settings_is_also_a_manual(actor):
+    text = "[belt]\n# Alarm S12 is caused by a slipping belt.\nslip_limit = 5\n"
+    upload(actor, machine_ini=text)
+    outcome = diagnose(actor, error_code="S12", description="Belt slips")
+    assert "slipping belt" in outcome.report.model_dump_json()
 
 
 def test_a_rollback_that_cured_nothing_sends_the_report_for_review(actor):

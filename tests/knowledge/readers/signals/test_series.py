@@ -48,6 +48,20 @@ def test_every_shape_gives_the_same_onset(name):
     assert "wait rose from 4.5 to 1,250, starting at 2025-03-14 10:04" in onset.text
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "said"),
+    [
+        ("900 ms", "1.8 s", "rose from 900 to 1,800"),
+        ("2 GiB", "512 MiB", "fell from 2 to 0.5"),
+        ("40 req/s", "90 req/s", "rose from 40 to 90"),
+    ],
+)
+def test_a_dashboards_changing_units_are_read_as_the_first(before, after, said):
+    rows = (f"{t},{cell}\n" for t, cell in zip(TIMES, [before] * 4 + [after] * 2, strict=True))
+    (signal,) = signals_of("panel.csv", "Time,x\n" + "".join(rows))
+    assert said in signal.text
+
+
 def test_a_drift_is_dated_from_its_start_and_each_spike_by_itself():
     assert departures([50] * 30 + [*range(52, 100, 2)]) == [31]
     assert departures(([5] * 20 + [90] * 5) * 2) == [20, 45]
