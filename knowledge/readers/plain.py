@@ -23,6 +23,7 @@ _FAULT = re.compile(
     r"(?:\s*+[:=–—]\s*+|\s++-\s++|\s\s++|\t| (?=[A-Z][a-z]))(\S.*)"
 )
 _LABEL = re.compile(rf"[A-Z][\w ]{{1,24}}:(?:\s|$)|(?:{'|'.join(SIGNAL_WORDS)})\b")
+_ORDER = re.compile(r"(?:DO NOT|NEVER|ALWAYS)(?: \w+){2}")
 
 
 def read(path: Path) -> Reading:
@@ -31,7 +32,10 @@ def read(path: Path) -> Reading:
         return read_diff(text)
     if is_log(text):
         return _export(path, text) or read_log(text)
-    return single_page(_blocks([line.rstrip() for line in text.split("\n")]))
+    blocks = [*_blocks([line.rstrip() for line in text.split("\n")])]
+    if blocks[1:] and blocks[-1].kind is Kind.HEADING:  # It heads nothing.
+        blocks[-1] = Block(Kind.PARAGRAPH, blocks[-1].text)
+    return single_page(blocks)
 
 
 def _export(path: Path, text: str) -> Reading | None:
@@ -97,7 +101,7 @@ def _heading_level(before: str, line: str, after: str) -> int:
         # With a label such as "Cause:" under it, it opens a section. Otherwise it is a row.
         return 3 if _LABEL.match(after) and not _FAULT.match(after) else 0
     return section_level(line) or int(
-        line.isupper() and not (ITEM.match(line) or _LABEL.match(line))
+        line.isupper() and not (ITEM.match(line) or _LABEL.match(line) or _ORDER.match(line))
     )
 
 

@@ -56,3 +56,15 @@ def test_a_log_entry_holds_the_lines_that_continue_it():
 
 def test_a_log_without_times_has_an_entry_a_line():
     assert outline("drive.log", "start\nstall\n  at 3\n") == ["log: start", "log: stall\n  at 3"]
+
+
+def test_a_shouted_order_or_last_line_is_text_and_no_heading():
+    source = "CARE\n\nOil it.\n\nDO NOT RUN IT DRY\n\nSTORAGE\n\nCover it.\n\nSIGNED OFF\n"
+    assert outline("pump.txt", source) == [
+        "# CARE",
+        "Oil it.",
+        "DO NOT RUN IT DRY",
+        "# STORAGE",
+        "Cover it.",
+        "SIGNED OFF",
+    ]
