@@ -118,7 +118,9 @@ def _work_orders(
     history = inquiry.history.filter(machine=machine) if machine else inquiry.history
     observed = {key for each in papers if conflicts.observes(each) for key in each.machines}
     denying = history.filter(Q(problem__iregex=LASTING) | Q(fix__iregex=LASTING))
-    disputable = Q(machine__key__in=observed) | Q(machine__in=denying.values("machine"))
+    # Fetched first: just after an import, PostgreSQL would run a subquery once for each row.
+    denied = set(denying.values_list("machine", flat=True))
+    disputable = Q(machine__key__in=observed) | Q(machine__in=denied)
     return map(witnesses.of_entry, reversed(oldest_first(history.filter(disputable))))
 
 
