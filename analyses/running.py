@@ -12,6 +12,8 @@ from knowledge.models import Progress
 
 Workflow = Callable[[Inquiry], Result]
 
+NO_HISTORY = "No history was read. Add a fault to the case file to bring in its machine's."
+
 WORKFLOWS = {
     Kind.ASK: "analyses.ask.answer",
     Kind.CHRONOLOGY: "analyses.chronology.chronology",
@@ -26,4 +28,6 @@ def execute(analysis: Analysis) -> None:
     analysis.advance(status=Progress.PROCESSING)
     workflow: Workflow = import_string(WORKFLOWS[Kind(analysis.kind)])
     result = workflow(Inquiry.of(analysis))
+    if (case := analysis.case_file) and not case.incident_links.exists():
+        result = result.model_copy(update={"remarks": (*result.remarks, NO_HISTORY)})
     analysis.finish(status=Progress.READY, result_json=result.model_dump(mode="json"))

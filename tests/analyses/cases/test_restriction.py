@@ -100,6 +100,13 @@ def test_an_analysis_reads_only_what_its_case_file_holds(actor, manual):
         assert {entry.machine.name for entry in inquiry.history} == {"GRAN-1"}
 
 
+def test_an_analysis_says_that_a_case_file_with_no_fault_has_no_history(actor, api, work):
+    asked = {"kind": "contradictions", "case_id": str(open_case(actor).pk)}
+    made = api().post_json("/api/v1/analyses", asked).json()
+    work()
+    assert "No history was read" in api().get(f"/api/v1/analyses/{made['id']}").json()["markdown"]
+
+
 def test_a_member_who_is_taken_off_loses_it_at_once(case, lab, owner, member):
     colleague, access = member("viewer"), f"/cases/{case.pk}/access/"
     owner.post(access, {"restricted": "on", "members": [colleague.user.username]})
