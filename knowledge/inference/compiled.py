@@ -10,6 +10,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import psutil
+
 if TYPE_CHECKING:
     import torch
     from tokenizers import Tokenizer
@@ -67,6 +69,8 @@ def _open(name: str, compiler: Compiler) -> Compiled:
     tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
     tokenizer.no_padding()
     tokenizer.no_truncation()
+    if hasattr(psutil, "heap_trim"):  # Loading frees as much as it keeps. Not every libc can trim.
+        psutil.heap_trim()
     return Compiled(session, tokenizer)
 
 
