@@ -1,4 +1,7 @@
-"""Models compiled once to ONNX, and kept beside the downloaded ones."""
+"""Models compiled once to ONNX, and kept beside the downloaded ones.
+
+Their weights go in a file of their own, which is mapped, so processes share one vocabulary.
+"""
 
 import logging
 import tempfile

@@ -46,7 +46,6 @@ def _compile(name: str, folder: Path) -> None:
         str(folder / GRAPH), bits=8, block_size=32, is_symmetric=True, accuracy_level=4
     )
     quantizer.process()
-    # Weights in a file of their own are mapped, so unused words of the vocabulary cost no memory.
     quantizer.model.save_model_to_file(str(folder / GRAPH), use_external_data_format=True)
 
 

@@ -66,5 +66,7 @@ def _compile(name: str, folder: Path) -> None:
     graph = folder / GRAPH
     export(Encoder(), ["ids"], ["vector", "states"], graph)
     # The reduced range keeps sums from overflowing on processors without VNNI.
-    quantize_dynamic(graph, graph, ["MatMul"], per_channel=True, reduce_range=True)
+    quantize_dynamic(
+        graph, graph, ["MatMul"], per_channel=True, reduce_range=True, use_external_data_format=True
+    )
     model.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER))
