@@ -26,22 +26,29 @@ _QUOTE = r"\\?[\"']"
 _QUOTED = rf"(?![,}}\]])[^\n\"']{{1,200}}?(?={_QUOTE})"
 # A measurement, the start of a range, or code that fetches the secret from elsewhere.
 _HARMLESS = r"(?!\d{1,3}\.\d{1,3}%?(?:\s|$)|\d\d? to \d|(?<= )[a-z_.]{1,80}[(\[])"
-# Each is a label, which is kept, and then the secret.
-_FORMS = (
-    r"(://[^\s/:@]{0,100}:)(?!\d+/)[^\s\"'@]{1,200}(?:@[^\s\"'/@]{1,100})?(?=@)",
-    rf"(\bbearer |\bauthorization: (?:basic|token) )(?=\S{{0,40}}\d|\S{{20}}){_VALUE}{{8,}}",
-    r"(\bcookie: )\w+=[^\n\"']+",
-    rf"([?&](?:[\w-]{{0,20}}signature|sig|key)=){_VALUE}{{16,}}",
-    rf"({_NAME}(?:{_QUOTE})?{_IS}{_QUOTE}|set\w{{0,20}}?{_NAME}\({_QUOTE}){_QUOTED}",
-    rf"(\b(?:with|encrypted|login) password '|\bidentified by '){_QUOTED}",
-    rf"({_NAME}>)[^<\n]{{1,200}}(?=</)",
-    # An option of a command, or a setting alone on its line, is never prose.
-    rf"(--(?:password|token|api-key) |\bcurl .{{0,200}}?(?:-u|--user) [^\s:]{{1,80}}:){_VALUE}+",
-    rf"({_NAME}\"?,?\s{{1,40}}[+-]? {{0,40}}\"?value\"?[:=] ?\"?)[^\s\"]+",
-    rf"((?:pass(?:word|wd)|secret|api[_-]?key){_IS}){_HARMLESS}[^\s\"']{{4,80}}(?= +#|$)",
+# In each form the groups are a label, which is kept, and the rest is the secret.
+_AFTER_A_NAME = (
+    rf"((?:{_QUOTE})?{_IS}{_QUOTE}){_QUOTED}",
+    r"(>)[^<\n]{1,200}(?=</)",
+    r"(\"?,?\s{1,40}[+-]? {0,40}\"?value\"?[:=] ?\"?)[^\s\"]+",
+    # A setting alone on its line is never prose.
+    rf"(?:(?<=word)|(?<=passwd)|(?<=secret)|(?<=key))({_IS}){_HARMLESS}[^\s\"']{{4,80}}(?= +#|$)",
     # After a colon or "is", a plain word is more likely prose, as in "Token: expired".
-    rf"({_NAME}(?:=|(?:{_IS}| is )(?={_VALUE}{{0,40}}[\d_!@#$%*+]|{_VALUE}{{20}})))"
-    rf"{_HARMLESS}{_VALUE}+",
+    rf"(=|(?:{_IS}| is )(?={_VALUE}{{0,40}}[\d_!@#$%*+]|{_VALUE}{{20}})){_HARMLESS}{_VALUE}+",
+)
+_AT_A_WORD = (
+    rf"(bearer |authorization: (?:basic|token) )(?=\S{{0,40}}\d|\S{{20}}){_VALUE}{{8,}}",
+    rf"(set\w{{0,20}}?{_NAME}\({_QUOTE}){_QUOTED}",
+    r"(cookie: )\w+=[^\n\"']+",
+    rf"((?:with|encrypted|login) password '|identified by '){_QUOTED}",
+    rf"(curl .{{0,200}}?(?:-u|--user) [^\s:]{{1,80}}:){_VALUE}+",
+)
+_FORMS = (
+    rf"({_NAME})(?:{'|'.join(_AFTER_A_NAME)})",
+    rf"\b(?:{'|'.join(_AT_A_WORD)})",
+    r"(://[^\s/:@]{0,100}:)(?!\d+/)[^\s\"'@]{1,200}(?:@[^\s\"'/@]{1,100})?(?=@)",
+    rf"([?&](?:[\w-]{{0,20}}signature|sig|key)=){_VALUE}{{16,}}",
+    rf"(--(?:password|token|api-key) ){_VALUE}+",
 )
 _LABELLED = re.compile("|".join(_FORMS), re.IGNORECASE | re.MULTILINE)
 
