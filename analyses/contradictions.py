@@ -11,12 +11,12 @@ from django.db.models import Q, QuerySet
 from agents.verifier import conflicts
 from agents.verifier.conflicts import Conflict, Witness
 from agents.verifier.conflicts.states import LASTING
-from analyses import witnesses
 from analyses.inquiry import Inquiry
-from analyses.names import Register
-from analyses.records import counted, oldest_first
 from analyses.result import Mark, Point, Result, Section, Style
-from analyses.subjects import Name, Subject
+from analyses.sources import witnesses
+from analyses.sources.names import Register
+from analyses.sources.records import counted, oldest_first
+from analyses.sources.subjects import Name, Subject
 from knowledge.history.wording import concepts
 from knowledge.models import Category, Document, Machine, Passage
 from knowledge.models.documents import in_category

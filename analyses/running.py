@@ -20,7 +20,7 @@ WORKFLOWS = {
     Kind.PROFILE: "analyses.profile.profile",
     Kind.CONTRADICTIONS: "analyses.contradictions.contradictions",
     Kind.MEMO: "analyses.memo.writing.write",
-    Kind.CITATION_CHECK: "analyses.citation_check.check_citations",
+    Kind.CITATION_CHECK: "analyses.citations.check_citations",
 }
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from agents.evidence import Evidence
 from agents.report import Citation
-from analyses.excerpts import Excerpt
 from analyses.result import Mark, Point
+from analyses.sources.excerpts import Excerpt
 from knowledge.search import wording
 
 

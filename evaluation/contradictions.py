@@ -11,8 +11,8 @@ import yaml
 from agents.evidence import Evidence, Source
 from agents.verifier import conflicts
 from agents.verifier.conflicts import Conflict, Witness
-from analyses import witnesses
-from analyses.names import Register
+from analyses.sources import witnesses
+from analyses.sources.names import Register
 from knowledge import passages, readers
 from knowledge.models import HistoryEntry, Machine
 from traceflow.core.text import name_key

@@ -14,11 +14,11 @@ from analyses.ask.composing import compose, weighed
 from analyses.ask.question import Question, Wants
 from analyses.ask.reading import Candidate
 from analyses.consulting import Consultation, Suggestion
-from analyses.excerpts import Excerpt
-from analyses.gathering import Gatherer
 from analyses.inquiry import Inquiry
 from analyses.result import Mark, Point, Result, Section, Style
 from analyses.safety import with_warnings
+from analyses.sources.excerpts import Excerpt
+from analyses.sources.gathering import Gatherer
 from knowledge.search import spelling
 
 PASSAGES = 12

@@ -9,9 +9,9 @@ from agents.report import Citation
 from agents.verifier import check_claim, texts_of
 from analyses.ask.question import Question, Wants
 from analyses.ask.reading import Candidate
-from analyses.checking import objections
-from analyses.excerpts import Excerpt, excerpts_of
+from analyses.citations.checker import objections
 from analyses.result import Mark, Point
+from analyses.sources.excerpts import Excerpt, excerpts_of
 from knowledge.search import wording
 
 ONE_SOURCE = 0.85  # The most that an answer can be trusted which no second document repeats.

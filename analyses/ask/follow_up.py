@@ -6,8 +6,8 @@ from dataclasses import replace
 from agents.evidence import Evidence
 from agents.outcome import Outcome
 from agents.verifier import vocabulary
-from analyses.gathering import Gatherer
-from analyses.topic import Topic
+from analyses.sources.gathering import Gatherer
+from analyses.sources.topic import Topic
 from incidents.models import Incident
 
 _POINTED_AT = re.compile(r"\b(?:that|this|those|these|the) (\w+)", re.IGNORECASE)

@@ -6,8 +6,8 @@ from agents.evidence import Evidence
 from agents.verifier import vocabulary
 from analyses.ask import fitting
 from analyses.ask.question import Question, Wants
-from analyses.excerpts import DATED, Excerpt, excerpts_of
-from analyses.topic import terms_with_models
+from analyses.sources.excerpts import DATED, Excerpt, excerpts_of
+from analyses.sources.topic import terms_with_models
 from knowledge.history.wording import concepts
 from knowledge.readers.tables import SEPARATOR
 from knowledge.search import wording

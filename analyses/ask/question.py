@@ -9,7 +9,7 @@ from agents.verifier import quantities, vocabulary
 from agents.verifier.quantities import Quantity
 from agents.verifier.units import UNITS
 from analyses.ask.fitting import ROLE_TERMS, Role, role_in
-from analyses.topic import Topic
+from analyses.sources.topic import Topic
 from knowledge.history.wording import concepts
 from knowledge.readers.tables import SEPARATOR
 

@@ -10,8 +10,8 @@ from agents.evidence import Evidence
 from agents.verifier import vocabulary
 from analyses.ask.options import options_in
 from analyses.ask.question import Question, Wants
-from analyses.excerpts import Excerpt, excerpts_of
-from analyses.topic import terms_with_models
+from analyses.sources.excerpts import Excerpt, excerpts_of
+from analyses.sources.topic import terms_with_models
 from knowledge import codes
 from knowledge.history.wording import concepts
 from knowledge.search import modes

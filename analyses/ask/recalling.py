@@ -15,10 +15,10 @@ from agents.verifier import defeats_a_safeguard, vocabulary
 from analyses.ask.follow_up import points_at_the_fault
 from analyses.ask.periods import period_in
 from analyses.ask.question import Question, Wants
-from analyses.excerpts import excerpts_of
-from analyses.gathering import Gatherer
 from analyses.result import Point
-from analyses.tense import denied
+from analyses.sources.excerpts import excerpts_of
+from analyses.sources.gathering import Gatherer
+from analyses.sources.tense import denied
 from knowledge import history
 from knowledge.history.wording import concepts
 from knowledge.models import HistoryEntry

@@ -10,7 +10,7 @@ from typing import Self
 from agents.verifier import moments, vocabulary
 from agents.verifier.conflicts.topic import THINGS
 from analyses.chronology.events import Event
-from analyses.mentions import Mention
+from analyses.sources.mentions import Mention
 from knowledge.history.wording import concepts, spelled_out
 
 DAYS_OF_DOUBT = 45  # Further apart, the same job was more likely done twice.

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from agents.verifier import moments
 from agents.verifier.moments import Moment
-from analyses.mentions import Mention
+from analyses.sources.mentions import Mention
 from incidents.models import Incident
 from knowledge.models import HistoryEntry
 

@@ -9,16 +9,16 @@ from django.utils import timezone
 
 from agents.report import Citation
 from agents.verifier.moments import Moment
-from analyses import records
 from analyses.chronology import events
 from analyses.chronology.accounts import Happening, happenings
 from analyses.chronology.events import Event, Resolution
 from analyses.inquiry import Inquiry
-from analyses.mentions import Mention, mentions
-from analyses.names import Register
-from analyses.records import Exhibits, counted
 from analyses.result import Mark, Point, Result, Section, Style
-from analyses.subjects import Name, Subject
+from analyses.sources import records
+from analyses.sources.mentions import Mention, mentions
+from analyses.sources.names import Register
+from analyses.sources.records import Exhibits, counted
+from analyses.sources.subjects import Name, Subject
 from knowledge.models import HistoryEntry
 
 MOST_RECORDS = 60  # Shown one by one.

@@ -15,9 +15,9 @@ from agents.tools.history import SIMILAR_INCIDENTS, similar_incidents
 from agents.tools.manuals import SEARCH_MANUALS, Lookup, search_manuals
 from agents.verdict import Failure
 from agents.verifier import is_injected, verify
-from analyses.gathering import set_aside_remark
 from analyses.inquiry import Inquiry
 from analyses.result import Mark, Point
+from analyses.sources.gathering import set_aside_remark
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
 """Checking a memo again after a person has edited it."""
 
-from analyses.citation_check import checked, claims_in, tally
-from analyses.gathering import Gatherer
+from analyses.citations.drafts import checked, claims_in, tally
 from analyses.inquiry import Inquiry
 from analyses.memo import outline
 from analyses.memo.drafts import as_line, lines_by_heading
 from analyses.result import Mark, Point, Result
+from analyses.sources.gathering import Gatherer
 
 
 def check_edits(inquiry: Inquiry) -> Result:

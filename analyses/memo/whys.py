@@ -11,10 +11,10 @@ from agents.evidence import Evidence
 from agents.report import Citation
 from agents.tools.repairs import says_something
 from agents.verifier import vocabulary
-from analyses.excerpts import excerpts_of
-from analyses.gathering import Gatherer
 from analyses.result import Point
-from analyses.topic import Topic
+from analyses.sources.excerpts import excerpts_of
+from analyses.sources.gathering import Gatherer
+from analyses.sources.topic import Topic
 from knowledge.history.wording import concepts
 from knowledge.models import Machine
 from knowledge.search import wording

@@ -9,12 +9,12 @@ from agents.fault import Fault
 from agents.report import Citation, Claim, ClaimKind
 from agents.tools.history import entry_evidence
 from agents.verifier import is_injected, vocabulary
-from analyses.gathering import Gatherer
 from analyses.inquiry import Inquiry
 from analyses.memo import editing, outline, whys
 from analyses.memo.diagnosing import Diagnosis, diagnose
 from analyses.result import Mark, Point, Result
-from analyses.topic import Topic
+from analyses.sources.gathering import Gatherer
+from analyses.sources.topic import Topic
 from incidents.models import Decision, Incident
 from knowledge.models import Machine
 

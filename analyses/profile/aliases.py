@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from agents.report import Citation
-from analyses.mentions import Mention
-from analyses.names import squashed
-from analyses.records import Exhibits
-from analyses.subjects import Name, synonyms_of
+from analyses.sources.mentions import Mention
+from analyses.sources.names import squashed
+from analyses.sources.records import Exhibits
+from analyses.sources.subjects import Name, synonyms_of
 from knowledge.history.wording import concepts
 from knowledge.models import HistoryEntry, Machine
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from statistics import median
 
-from analyses import records
+from analyses.sources import records
 from knowledge.models import HistoryEntry
 
 _TROUBLE = re.compile(r"\b(?:fault|alarm|error|problem|breakdown)", re.IGNORECASE)

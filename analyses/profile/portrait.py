@@ -4,15 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from analyses import records
 from analyses.inquiry import Inquiry
-from analyses.mentions import Mention, mentions
-from analyses.names import Register
 from analyses.profile import aliases
 from analyses.profile.sections import fixes, label, listed, repeats
-from analyses.records import Exhibits, counted
 from analyses.result import Point, Result, Section, Style
-from analyses.subjects import Subject
+from analyses.sources import records
+from analyses.sources.mentions import Mention, mentions
+from analyses.sources.names import Register
+from analyses.sources.records import Exhibits, counted
+from analyses.sources.subjects import Subject
 from knowledge.models import Document, HistoryEntry, Machine
 
 MOST_DOCUMENTS = 12

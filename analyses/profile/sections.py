@@ -6,13 +6,13 @@ from itertools import islice
 from django.db.models import Max
 
 from agents.verifier.moments import Moment
-from analyses import records
 from analyses.inquiry import Inquiry
 from analyses.profile import faults
 from analyses.profile.fixes import Fix, judged
-from analyses.records import Exhibits, counted
 from analyses.result import Point, Section
-from analyses.subjects import Subject
+from analyses.sources import records
+from analyses.sources.records import Exhibits, counted
+from analyses.sources.subjects import Subject
 from knowledge.models import HistoryEntry
 
 MOST_POINTS = 8  # In a section.

@@ -8,7 +8,7 @@ from analyses.ask import fitting
 from analyses.ask.periods import period_in
 from analyses.ask.question import Question, Wants
 from analyses.result import Mark
-from analyses.topic import Topic
+from analyses.sources.topic import Topic
 from knowledge import history
 from tests import plant
 from tests.analyses.asking import analyse, points, said

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analyses.citation_check import claims_in
+from analyses.citations.drafts import claims_in
 from analyses.result import Mark
-from analyses.tense import tells_of_the_past
+from analyses.sources.tense import tells_of_the_past
 from knowledge import history
 from tests import plant
 from tests.analyses.asking import analyse, marks, points

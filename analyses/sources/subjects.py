@@ -8,9 +8,9 @@ from typing import Self
 
 from django.db.models import Q, QuerySet
 
-from analyses import names
 from analyses.inquiry import Inquiry
-from analyses.names import Register
+from analyses.sources import names
+from analyses.sources.names import Register
 from knowledge import codes
 from knowledge.history import postings
 from knowledge.history.scope import Scope

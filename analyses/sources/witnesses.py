@@ -15,7 +15,7 @@ from agents.verifier import moments
 from agents.verifier.conflicts import Witness
 from agents.verifier.moments import Moment
 from agents.verifier.sentences import standing_alone
-from analyses.names import Register
+from analyses.sources.names import Register
 from knowledge.models import Document, HistoryEntry, Machine, Passage
 from knowledge.models.documents import DocumentKind
 from traceflow.core.text import name_key

@@ -10,12 +10,12 @@ from django.db.models import Q
 from agents.report import Citation
 from agents.verifier.conflicts import Witness
 from agents.verifier.moments import Moment
-from analyses import witnesses
-from analyses.gathering import set_aside_remark
 from analyses.inquiry import Inquiry
-from analyses.names import Register
 from analyses.result import Mark
-from analyses.subjects import Name, Subject
+from analyses.sources import witnesses
+from analyses.sources.gathering import set_aside_remark
+from analyses.sources.names import Register
+from analyses.sources.subjects import Name, Subject
 from knowledge.models import Passage
 
 _TAG = re.compile(r"\b([A-Z]{1,8})[-_]?\d+")

@@ -11,7 +11,7 @@ from agents.local.passage_parts import parts_of
 from agents.report import Citation
 from agents.verifier import vocabulary
 from agents.verifier.sentences import labelled, under_headers, whole_sentences
-from analyses.tense import tells_of_the_past
+from analyses.sources.tense import tells_of_the_past
 from knowledge.readers.tables import SEPARATOR
 from knowledge.search import wording
 

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from django.utils.text import get_text_list
 
 from agents.verifier import sentences
-from analyses.checking import Checker
+from analyses.citations.checker import Checker
 from analyses.consulting import Consultation
-from analyses.gathering import Gatherer
 from analyses.inquiry import Inquiry
 from analyses.result import Mark, Point, Result, Section, Style
 from analyses.safety import with_warnings
+from analyses.sources.gathering import Gatherer
 
 _HEADING = re.compile(r"^ *#{1,6} .*$", re.MULTILINE)
 _DECORATION = re.compile(r"\*\*| ?(?<![\w\]])\[\d{1,3}\]")  # Bold, and a footnote's number.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from agents.evidence import Evidence
-from analyses import names
+from analyses.sources import names
 from knowledge import codes
 from knowledge.history.wording import concepts
 from knowledge.models import Machine

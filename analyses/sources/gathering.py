@@ -11,8 +11,8 @@ from agents.tools.history import entry_evidence
 from agents.tools.manuals import passage_evidence
 from agents.verifier import is_injected
 from analyses.inquiry import Inquiry
-from analyses.names import Register
-from analyses.topic import Topic
+from analyses.sources.names import Register
+from analyses.sources.topic import Topic
 from knowledge import search
 from knowledge.history import postings
 from knowledge.history.scope import Scope

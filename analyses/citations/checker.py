@@ -16,11 +16,11 @@ from agents.verifier import (
 )
 from agents.verifier.rebuttal import CLEARLY
 from agents.verifier.sentences import fold
-from analyses.excerpts import closest_excerpts, excerpts_of
-from analyses.gathering import Gatherer
 from analyses.result import Mark, Point
-from analyses.tense import tells_of_the_past
-from analyses.topic import Topic
+from analyses.sources.excerpts import closest_excerpts, excerpts_of
+from analyses.sources.gathering import Gatherer
+from analyses.sources.tense import tells_of_the_past
+from analyses.sources.topic import Topic
 from knowledge.history.wording import spelled_out
 from knowledge.search import wording
 

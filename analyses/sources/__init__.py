@@ -1,0 +1,1 @@
+"""Finding and reading what the documents and the history say, for every kind of analysis."""
