@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from agents.verifier.sentences import fold, split
+from knowledge.passages import splitting
 
 _CONDITION = re.compile(r"\b(?:if|unless|when(?:ever)?|until|only|provided|while|except)\b", re.I)
 _DENIAL = re.compile(r"\b(?:not|never|no|none|cannot|avoid|wrong|false|myth|ruled out)\b|n't", re.I)
@@ -17,7 +18,7 @@ _MAX_STITCHED = 20
 def is_whole_quote(claim: str, evidence: Sequence[str]) -> bool:
     """Sentences from different places may be joined unless one points back, as "it" does."""
     sources = [_source(text) for text in evidence]
-    pieces = split(claim)
+    pieces = _sentences(claim)
     if any(source.holds(" ".join(pieces)) for source in sources):
         return True
     return (
@@ -41,7 +42,7 @@ class _Source:
     """A text in its plainest form, with the places where a quote may start and end."""
 
     def __init__(self, text: str) -> None:
-        units = [(_plain(unit), can_end) for each in split(text) for unit, can_end in _units(each)]
+        units = [(_plain(unit), can_end) for it in _sentences(text) for unit, can_end in _units(it)]
         self.text = " ".join(unit for unit, _ in units)
         self.starts: list[int] = []
         self.ends: set[int] = set()
@@ -63,6 +64,11 @@ class _Source:
 @lru_cache(maxsize=32)  # A report asks about each sentence of the same few passages.
 def _source(text: str) -> _Source:
     return _Source(text)
+
+
+def _sentences(text: str) -> list[str]:
+    """Cut as the local engine cuts a passage, so that each sentence it quotes is a whole one."""
+    return split(text, splitting.sentences)
 
 
 def _plain(text: str) -> str:

@@ -3,10 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 
-from agents.verifier.units import UNITS
+from agents.verifier.rows import under_headers
 from knowledge.passages.splitting import sentence_spans
-from knowledge.passages.splitting import sentences as cut_line
-from knowledge.readers.tables import LONGEST_HEADER, looks_like_code
 
 _MARKER = r"(?:[-*•>]|#{1,6}|\(?\d{1,2}[.)]|\(?[a-z]\))"
 _ITEM = re.compile(rf"{_MARKER}\s+")
@@ -25,13 +23,23 @@ _ABBREVIATION = re.compile(
     r"(?<![^\s(])(?<!\d )(?:(?:[A-Z]|Mrs?|Ms|Dr)\.(?= (?!Th[aei])[A-Z][a-z]{2})"
     r"|(?i:approx|ca|max|min|nom|fig|ref|rev|sect?|pos)\.(?= (?:[-−±]?\d|[A-Z]\b)))"
 )
-_MODEL = re.compile(r"[A-Za-z]{1,5}[- ]?\d+")
-_RULE = re.compile(r"[-:| ]+")
 _MAX_SENTENCE_CHARS = 600  # What is longer is a listing or a dump.
 _MAX_LEAD_CHARS = 200  # A lead-in is repeated on every line below it.
 
 
-def split(text: str, cut: Callable[[str], list[str]] = cut_line) -> list[str]:
+def whole_sentences(text: str) -> list[str]:
+    """The sentences, of which none ends at the stop in "J. Smith" or "approx. 5"."""
+    false_ends = {found.end() for found in _ABBREVIATION.finditer(text)}
+    found, opening = [], None
+    for start, end in sentence_spans(text):
+        opening = start if opening is None else opening
+        if end not in false_ends:
+            found.append(text[opening:end].strip())
+            opening = None
+    return found
+
+
+def split(text: str, cut: Callable[[str], list[str]] = whole_sentences) -> list[str]:
     """Sentences, list items and table rows, each with the lead-in that forbids it, if any."""
     found: list[str] = []
     forbidding, in_list = "", False
@@ -46,24 +54,6 @@ def split(text: str, cut: Callable[[str], list[str]] = cut_line) -> list[str]:
             forbids = len(sentences[-1]) <= _MAX_LEAD_CHARS and _FORBIDDING.search(sentences[-1])
             forbidding = sentences[-1] if forbids else ""
     return found
-
-
-def under_headers(text: str) -> str:
-    """The text with each table cell behind the name of its column, so that a row reads alone."""
-    lines: list[str] = []
-    headers: list[str] = []
-    for line in text.splitlines():
-        cells = _cells(line)
-        if len(cells) == 1:
-            headers = []
-        elif _RULE.fullmatch(line):
-            line = "|"
-        elif len(cells) == len(headers):
-            line = " | ".join(map(labelled, headers, cells))
-        elif _could_be_headers(cells):
-            headers = cells
-        lines.append(line)
-    return "\n".join(lines)
 
 
 def standing_alone(text: str, heading: str) -> Iterator[tuple[str, str]]:
@@ -81,44 +71,6 @@ def fold(text: str) -> str:
     """The text without differences of spacing, letter case or closing punctuation."""
     text = _MEGA.sub(r"\1mega", text)  # Folding would make 5 MW of 5 mW.
     return " ".join(text.translate(_PUNCTUATION).casefold().split()).rstrip(".!:;, ")
-
-
-def whole_sentences(text: str) -> list[str]:
-    """The sentences, of which none ends at the stop in "J. Smith" or "approx. 5"."""
-    false_ends = {found.end() for found in _ABBREVIATION.finditer(text)}
-    found, opening = [], None
-    for start, end in sentence_spans(text):
-        opening = start if opening is None else opening
-        if end not in false_ends:
-            found.append(text[opening:end].strip())
-            opening = None
-    return found
-
-
-def _cells(line: str) -> list[str]:
-    """A bar at the start alone follows an empty cell. Bars at both ends are a frame."""
-    line = line.strip()
-    if line.endswith("|"):
-        line = line[:-1].removeprefix("|")
-    return [cell.strip() for cell in line.split("|")]
-
-
-def _could_be_headers(cells: list[str]) -> bool:
-    """Models may head the columns, though one code among words is a row's key or its value."""
-    models = [cell for cell in cells[1:] if _MODEL.fullmatch(cell)]
-    labels = [cell for cell in cells if len(models) < 2 or cell not in models]
-    return not any(
-        looks_like_code(cell) or ": " in cell or cell.endswith(".") or len(cell) > LONGEST_HEADER
-        for cell in labels
-    )
-
-
-def labelled(header: str, cell: str) -> str:
-    """Under "Trip (°C)", 85 reads "Trip: 85 °C"."""
-    name, _, unit = header.rstrip(")]").replace("[", "(").rpartition("(")
-    if name and cell[-1:].isdigit() and (unit in UNITS or unit.lower() in UNITS):
-        return f"{name.strip()}: {cell} {unit}"
-    return f"{header}: {cell}" if header else cell
 
 
 def _lines(text: str) -> Iterator[str]:

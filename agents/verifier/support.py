@@ -6,7 +6,7 @@ from django.conf import settings
 
 from agents.values import Value
 from agents.verdict import Layer
-from agents.verifier import clauses, facts, meaning, quoting, sentences
+from agents.verifier import clauses, facts, meaning, quoting, rows, sentences
 from agents.verifier.closeness import closest
 from knowledge.passages.splitting import pieces
 
@@ -42,7 +42,7 @@ def examine(claim: str, evidence: Sequence[str]) -> Support | meaning.Signals:
         return Support(supported=True, score=1, reasons=reasons, layer=Layer.FACTS)
     if len(claim) > settings.MAX_CLAIM_CHARS:
         return _refuted(f"The claim is over {settings.MAX_CLAIM_CHARS:,} characters: split it.")
-    claimed = clauses.read(sentences.split(claim, sentences.whole_sentences))
+    claimed = clauses.read(sentences.split(claim))
     if sum(len(clause.quantities) + len(clause.codes) for clause in claimed) > _MAX_VALUES:
         return _refuted(f"The claim holds over {_MAX_VALUES} numbers and codes: split it.")
     source = closest(claim, sentences_of(evidence), FACTS_CHARS)
@@ -68,7 +68,7 @@ def sentences_of(evidence: Sequence[str]) -> list[str]:
     return [
         piece
         for text in evidence
-        for sentence in sentences.split(sentences.under_headers(text), sentences.whole_sentences)
+        for sentence in sentences.split(rows.under_headers(text))
         for piece in pieces(sentence, _SENTENCE_CHARS)
     ]
 

@@ -9,11 +9,10 @@ from agents.report import Citation, Claim, ClaimKind, Report, Tally
 from agents.verdict import Failure, Layer, Verdict
 from agents.verifier import precedence, scope
 from agents.verifier.conflicts import contradictions
-from agents.verifier.quoting import is_whole_quote
 from agents.verifier.safeguards import defeats_a_safeguard
 from agents.verifier.sentences import fold
 from agents.verifier.support import check_claim
-from knowledge.injection import addresses_an_ai
+from agents.verifier.texts import is_injected, texts_of
 from knowledge.trust import Trust
 
 Objection = tuple[Layer, str]
@@ -21,11 +20,6 @@ Objection = tuple[Layer, str]
 
 def verify(fault: Fault, report: Report, evidence: Sequence[Evidence]) -> Verdict:
     return _Verification(fault, report, evidence).verdict()
-
-
-def is_quoted(text: str, evidence: Evidence) -> bool:
-    """Whether a claim with this text would pass as a quote, with no model to read it."""
-    return is_whole_quote(text, texts_of(evidence))
 
 
 class _Verification:
@@ -99,16 +93,14 @@ class _Verification:
         fault = self.fault
         for citation in claim.citations:
             evidence, quote = self.evidence[citation.evidence_id], citation.quote
-            if claim.kind is not ClaimKind.COUNT and scope.is_the_fault_itself(
-                fault, evidence, quote
-            ):
+            is_a_count = claim.kind is ClaimKind.COUNT
+            if not is_a_count and scope.is_the_fault_itself(fault, evidence, quote):
                 yield Layer.CITATIONS, "The fault's own description is not evidence."
             if scope.wrong_machine(fault, evidence):
                 kinds = ", ".join(evidence.categories)
                 yield Layer.FACTS, f"The evidence is about {kinds}, not {fault.category}."
-            is_exempt = (
-                claim.kind is ClaimKind.NOTICE or evidence.signal
-            )  # One alarm sets off another.
+            # A log may well show another code, since one alarm sets off the next.
+            is_exempt = claim.kind is ClaimKind.NOTICE or evidence.signal
             if not is_exempt and (others := scope.other_codes(fault, evidence, quote)):
                 yield Layer.FACTS, f"The evidence is about {others[0]}, not {fault.error_code}."
 
@@ -184,17 +176,6 @@ def _may_support(trust: Trust, kind: ClaimKind) -> bool:
     if kind is ClaimKind.CAUSE:
         return trust.can_prove_a_cause
     return kind is not ClaimKind.STEP or trust is not Trust.EXTERNAL_UNTRUSTED
-
-
-def texts_of(evidence: Evidence) -> list[str]:
-    """The passage under its headings, which it may repeat as its first line; then its notices."""
-    headings = evidence.heading.split(" > ")
-    body = evidence.text.removeprefix(f"{headings[-1]}\n")
-    return ["\n\n".join([*headings, body]), *evidence.notices]
-
-
-def is_injected(evidence: Evidence) -> bool:
-    return evidence.injected or addresses_an_ai("\n\n".join(texts_of(evidence)))
 
 
 def _ids(citations: Sequence[Citation]) -> tuple[UUID, ...]:

@@ -14,7 +14,7 @@ from agents.verifier import (
     texts_of,
     vocabulary,
 )
-from agents.verifier.rebuttal import CLEARLY
+from agents.verifier.rebutting import CLEARLY
 from agents.verifier.sentences import fold
 from analyses.result import Mark, Point
 from analyses.sources.excerpts import closest_excerpts, excerpts_of

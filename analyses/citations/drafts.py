@@ -30,7 +30,7 @@ def check_citations(inquiry: Inquiry) -> Result:
 
 def claims_in(draft: str) -> list[str]:
     """Headings and questions claim nothing."""
-    found = sentences.split(_DECORATION.sub("", _HEADING.sub("", draft)), sentences.whole_sentences)
+    found = sentences.split(_DECORATION.sub("", _HEADING.sub("", draft)))
     return [each for each in found if any(map(str.isalpha, each)) and not each.endswith("?")]
 
 

@@ -10,17 +10,16 @@ from agents.evidence import Evidence, Record
 from agents.local.passage_parts import parts_of
 from agents.report import Citation
 from agents.verifier import vocabulary
-from agents.verifier.sentences import labelled, under_headers, whole_sentences
+from agents.verifier.rows import labelled, under_headers
+from agents.verifier.sentences import whole_sentences
+from agents.verifier.texts import is_titled_as_a_record
 from analyses.sources.tense import tells_of_the_past
 from knowledge.readers.tables import SEPARATOR
 from knowledge.search import wording
 
+# Looser than `moments`, which takes a year alone for a date only after "in" or "since".
 DATED = re.compile(r"\b(?:19|20)\d\d\b(?! ?(?:h|rpm|mm))|\b\d\d?[./]\d\d?[./]\d\d\b")
 
-_A_RECORD = re.compile(
-    r"(?<![a-z])(?:work.order|inspection|report|log|audit|handover|survey|minutes)s?(?![a-z])",
-    re.IGNORECASE,
-)
 _MARKER = re.compile(r"^(?:- |\d+\. )")
 _LABEL = re.compile(r"[A-Z][a-z]+[.:]")
 
@@ -53,8 +52,7 @@ class Excerpt:
         """Whether it tells what happened, where a manual tells what to do or what can happen."""
         if self.evidence.records:
             return True
-        title = f"{self.evidence.heading.partition(' > ')[0]} {self.evidence.document}"
-        if _A_RECORD.search(title) or DATED.search(self.text):
+        if is_titled_as_a_record(self.evidence) or DATED.search(self.text):
             return self.is_row or not self.is_step
         return not self.is_row and not self.is_step and tells_of_the_past(self.text)
 

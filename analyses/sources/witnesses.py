@@ -86,8 +86,7 @@ def dated_sentences(document: Iterable[Witness]) -> Iterator[tuple[Witness, list
     for witness in document:
         if witness.evidence.heading != heading:
             heading = witness.evidence.heading
-            headed = witness.dates_in(heading)
-            written = headed[-1].readings if headed else witness.written
+            written = witness.date_of_section or witness.written
         sentences = []
         for quote, text in standing_alone(witness.evidence.text, heading):
             if (dates := witness.dates_in(text)) and _is_dateline(text):

@@ -12,8 +12,8 @@ from agents.report import Citation
 from agents.verifier import scope
 from agents.verifier.conflicts import reading
 from agents.verifier.conflicts.statement import Severity, Statement, Witness
+from agents.verifier.texts import is_injected
 from knowledge import codes
-from knowledge.injection import addresses_an_ai
 
 MAX_COMPARED = 200  # With any one statement, those that share its rarest words first.
 
@@ -93,12 +93,12 @@ class _Hearing:
                 self.index[key].setdefault(said.witness.source, []).append(said)
                 self.stances[key].add(said.statement.stance)
                 self.sizes[key] += 1
-        self.against, self.is_injected = cache(self._against), cache(_is_injected)
+        self.against, self.is_injected = cache(self._against), cache(is_injected)
 
     def conflicts(self, openers: Iterable[Said]) -> Iterator[Conflict]:
         for said in openers:
             for rival in chain.from_iterable(self.against(said).values()):
-                if self.is_injected(said.witness) or self.is_injected(rival.witness):
+                if any(self.is_injected(side.witness.evidence) for side in (said, rival)):
                     continue
                 # Our own source may agree with it elsewhere.
                 if self.against(rival).get(said.witness.source) != []:
@@ -131,7 +131,3 @@ def _all_against(said: Said, others: list[Said]) -> bool:
     return all(
         said.statement.clashes(it.statement) and not first.clashes(it.statement) for it in others
     )
-
-
-def _is_injected(witness: Witness) -> bool:
-    return witness.evidence.injected or addresses_an_ai(witness.evidence.text)

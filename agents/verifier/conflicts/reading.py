@@ -6,16 +6,14 @@ from functools import lru_cache
 
 from agents.evidence import Evidence, Source
 from agents.verifier import moments
-from agents.verifier.conflicts import grades, instructions, states, values
+from agents.verifier.conflicts import figures, grades, instructions, states
 from agents.verifier.conflicts.statement import Statement, Witness
 from agents.verifier.conflicts.topic import Sentence, without_amounts, without_paper_numbers
 from agents.verifier.sentences import standing_alone
+from agents.verifier.texts import is_titled_as_a_record
 from knowledge import codes
 
 _FLAG = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
-_RECORD = re.compile(
-    r"\b(?:work order|inspection|report|log|audit|handover|survey|findings)\b", re.IGNORECASE
-)
 
 
 def rules(evidence: Evidence) -> tuple[Statement, ...]:
@@ -27,10 +25,9 @@ def rules(evidence: Evidence) -> tuple[Statement, ...]:
 
 def observations(witness: Witness) -> Iterator[Statement]:
     heading, document = witness.evidence.heading, witness.evidence.document or ""
-    headed = witness.dates_in(heading)
-    when = headed[-1].readings if headed else witness.written
-    title = f"{heading.partition(' > ')[0]} {document}".replace("_", " ")
-    is_record = witness.is_record or bool(headed or _RECORD.search(title))
+    headed = witness.date_of_section
+    when = headed or witness.written
+    is_record = witness.is_record or bool(headed) or is_titled_as_a_record(witness.evidence)
     for quote, text in standing_alone(witness.evidence.text, heading):
         when = next((it.readings for it in witness.dates_in(text)), when)
         timed = tuple(each.at(moments.time_alone(text)) for each in when)
@@ -53,7 +50,7 @@ def _rules(
         if not own_codes:
             about = named or about  # A bulletin moves from one code to the next.
         sentence = Sentence(text, quote, heading, document, named or about)
-        found += [*values.read(sentence), *grades.read(sentence), *instructions.read(sentence)]
+        found += [*figures.read(sentence), *grades.read(sentence), *instructions.read(sentence)]
     return tuple(found)
 
 

@@ -37,6 +37,12 @@ class Witness:
     def source(self) -> Hashable:
         return self.evidence.document_id or self.evidence.document or self.evidence.id
 
+    @property
+    def date_of_section(self) -> tuple[Moment, ...]:
+        """The last date in the headings above it, if they have one."""
+        headed = self.dates_in(self.evidence.heading)
+        return headed[-1].readings if headed else ()
+
     def dates_in(self, text: str) -> list[Dating]:
         return [each.in_order(self.date_order) for each in moments.find(text)]
 

@@ -31,8 +31,8 @@ _CONDITIONS = terms(
 _MACHINES = terms(
     """press compressor conveyor chiller boiler robot lathe mill crane hoist oven furnace extruder
     mixer generator turbine excavator forklift truck grinder saw welder wrapper palletiser printer
-    centrifuge crusher dryer"""
-) | terms("molding")
+    centrifuge crusher dryer molding"""
+)
 _NUMBERED = """zone stage axis line unit model type size station phase channel gear series grade
 class bank cell mode version joint level"""
 
@@ -188,6 +188,6 @@ def _labels(text: str) -> Labels:
 
 
 def _purposes(text: str) -> Labels:
-    """ "For steel" and "for brass" are two cases, though either alone may be the usual one."""
+    """Two cases, as "for steel" and "for brass" are, though either alone may be the usual one."""
     found = {word.lower(): frozenset(terms(rest)) for word, rest in _PURPOSE.findall(text)}
     return {word: named for word, named in found.items() if named}

@@ -8,8 +8,8 @@ from agents.evidence import Evidence, Source
 from agents.fault import Fault
 from agents.verifier import conflicts, contradictions
 from agents.verifier.conflicts import Severity, Witness
+from agents.verifier.conflicts.figures.figure import Figure
 from agents.verifier.conflicts.finding import MAX_COMPARED
-from agents.verifier.conflicts.value import Value
 from evaluation.contradictions import between, read_pairs
 from traceflow.site import demo
 
@@ -190,7 +190,7 @@ def witnesses(texts):
 
 def test_a_statement_meets_a_bounded_number_of_others(monkeypatch):
     compared = []
-    monkeypatch.setattr(Value, "is_comparable", lambda *pair: compared.append(None))
+    monkeypatch.setattr(Figure, "is_comparable", lambda *pair: compared.append(None))
     conflicts.find(witnesses(f"The oil limit is {each} °C." for each in range(3 * MAX_COMPARED)))
 
     assert 0 < len(compared) <= 3 * MAX_COMPARED * MAX_COMPARED

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.verdict import Layer
-from agents.verifier import check_claim, clauses, facts, quantities, quoting, sentences
+from agents.verifier import check_claim, clauses, facts, quantities, quoting, rows, sentences
 from agents.verifier.units import UNITS
 
 PRESS = (
@@ -154,7 +154,7 @@ def test_a_text_never_contradicts_itself(words):
 
 @given(st.text(), st.text())
 def test_any_text_can_be_read(claim, evidence):
-    read = [clauses.read(sentences.split(sentences.under_headers(t))) for t in (claim, evidence)]
+    read = [clauses.read(sentences.split(rows.under_headers(t))) for t in (claim, evidence)]
 
     assert all(isinstance(mistake, str) for mistake in facts.mistakes(*read))
 

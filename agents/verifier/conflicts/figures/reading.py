@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from agents.verifier import quantities, vocabulary
-from agents.verifier.conflicts.roles import bounded, roles_of
-from agents.verifier.conflicts.spans import Span, base, spans
+from agents.verifier.conflicts.figures.figure import Figure
+from agents.verifier.conflicts.figures.roles import bounded, roles_of
+from agents.verifier.conflicts.figures.spans import Span, base, spans
 from agents.verifier.conflicts.topic import (
     MEASURES,
     Labels,
@@ -14,7 +15,6 @@ from agents.verifier.conflicts.topic import (
     naming,
     without_amounts,
 )
-from agents.verifier.conflicts.value import Value
 from agents.verifier.vocabulary import terms
 
 _CLAUSE_END = re.compile(r"[,;] | \| | (?:and|but|while|whereas) (?![-−]?\d)")
@@ -68,7 +68,7 @@ _COMMON = (MEASURES | _JOBS - terms("grease drain")) | terms(
 )
 
 
-def read(sentence: Sentence) -> Iterator[Value]:
+def read(sentence: Sentence) -> Iterator[Figure]:
     lowered = sentence.text.lower()
     if not any(each.unit for each in quantities.find(sentence.text)) or _SUPPOSED.search(lowered):
         return
@@ -88,15 +88,15 @@ def read(sentence: Sentence) -> Iterator[Value]:
         if _LINK.search(clause[: span.start]) or _ORDER.match(clause) or _INTERVAL.search(clause):
             aside, named = f"{rest}, {clause[span.end :]}", [*words, *_measure(clause)]
             topic = Topic.of(named, f"{rest}, {clause}", sentence, aside=aside, labels=given)
-            yield _value(sentence, topic, clause.lower(), rest.lower(), span)
+            yield _figure(sentence, topic, clause.lower(), rest.lower(), span)
 
 
-def _value(sentence: Sentence, topic: Topic, clause: str, rest: str, span: Span) -> Value:
+def _figure(sentence: Sentence, topic: Topic, clause: str, rest: str, span: Span) -> Figure:
     if span.value.dimension == "time" and _INTERVAL.search(clause):
         jobs = _JOBS & terms(sentence.text) or {"interval"}
-        return Value(sentence.quote, topic, span, frozenset(jobs))
+        return Figure(sentence.quote, topic, span, frozenset(jobs))
     roles = roles_of(clause, rest, span, coded=bool(sentence.codes))
-    return Value(sentence.quote, topic, bounded(clause, span, roles), roles)
+    return Figure(sentence.quote, topic, bounded(clause, span, roles), roles)
 
 
 def _spans(clause: str, changed: bool) -> Iterator[Span]:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from agents.verifier import vocabulary
-from agents.verifier.conflicts.spans import Span
+from agents.verifier.conflicts.figures.spans import Span
 
 # The first cue that a clause holds gives the roles that its value can play.
 _CUES = {

@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Self
 
-from agents.verifier.conflicts.roles import TRIGGERS
-from agents.verifier.conflicts.spans import Span, base, same
+from agents.verifier.conflicts.figures.roles import TRIGGERS
+from agents.verifier.conflicts.figures.spans import Span, base, same
 from agents.verifier.conflicts.statement import Severity, Statement
 from agents.verifier.conflicts.topic import THINGS
 from knowledge import codes
@@ -15,8 +15,8 @@ WIDE = 0.10
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Value(Statement):
-    kind = "value"
+class Figure(Statement):
+    kind = "figure"
 
     span: Span
     roles: frozenset[str]

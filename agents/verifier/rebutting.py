@@ -26,7 +26,7 @@ def rebuttal(claim: str, evidence: Sequence[str]) -> str | None:
     one word with an opposite is changed.
     """
     given = clauses.read(closest(claim, sentences_of(evidence), FACTS_CHARS))
-    for clause in clauses.read(sentences.split(claim, sentences.whole_sentences)):
+    for clause in clauses.read(sentences.split(claim)):
         sentence = facts.opposite(clause, given)
         if sentence and entailment.log_odds(sentence, claim) < 0:
             return sentence

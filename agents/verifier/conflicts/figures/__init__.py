@@ -1,0 +1,5 @@
+"""Statements of a limit, a setting or an interval."""
+
+from agents.verifier.conflicts.figures.reading import read
+
+__all__ = ["read"]
