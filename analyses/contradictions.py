@@ -47,8 +47,7 @@ class _Scope:
             return cls(documents, involving=named)
         subject = Subject.of(inquiry, register)
         if machine := subject.machine:
-            applying = Document.objects.applying_to(machine.category, machine)
-            documents = documents.filter(pk__in=applying)
+            documents = inquiry.documents_for(machine)
         elif category := Category.objects.find(inquiry.subject):
             return cls(documents.filter(in_category(category)))
         return cls(documents, machine, subject.thing if _asked(subject.name.words) else None)

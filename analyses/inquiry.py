@@ -13,6 +13,8 @@ from incidents.models import Incident
 from knowledge.library.filters import narrow
 from knowledge.models import Category, Document, HistoryEntry, Machine
 
+NO_HISTORY = "No history was read. Add a fault to the case file to bring in its machine's."
+
 
 @dataclass(frozen=True)
 class Inquiry:
@@ -23,6 +25,7 @@ class Inquiry:
     incident: Incident | None = None  # The one it follows up or is about.
     draft: str = ""  # A memo as someone has edited it,
     earlier: Result | None = None  # and as it stood before.
+    remarks: tuple[str, ...] = ()  # On a narrowing that the person did not ask for.
 
     @classmethod
     def of(cls, analysis: Analysis) -> Self:
@@ -30,10 +33,13 @@ class Inquiry:
         documents = _documents(filters, analysis.incident)
         history = HistoryEntry.objects.filter(_records(filters, "day"), retired=False)
         incidents = Incident.objects.filter(_records(filters, "created_at__date"))
+        remarks = []
         if case := analysis.case_file:
             documents = documents.filter(pk__in=case.documents())
             history = history.filter(machine__in=case.incident_links.values("incident__machine"))
             incidents = incidents.filter(case_links__case_file=case)
+            if not case.incident_links.exists():
+                remarks.append(NO_HISTORY)
         return cls(
             subject=analysis.subject,
             documents=documents,
@@ -42,7 +48,14 @@ class Inquiry:
             incident=analysis.incident,
             draft=analysis.draft,
             earlier=analysis.revises.result if analysis.revises else None,
+            remarks=tuple(remarks),
         )
+
+    def documents_for(self, machine: Machine | None) -> QuerySet[Document]:
+        """Without those written for other machines."""
+        if not machine:
+            return self.documents
+        return self.documents.filter(pk__in=Document.objects.applying_to(machine.category, machine))
 
 
 def _documents(filters: Filters, incident: Incident | None) -> QuerySet[Document]:

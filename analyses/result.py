@@ -25,6 +25,10 @@ class Mark(models.TextChoices):
     MEDIUM = "medium", "Medium severity"
     LOW = "low", "Low severity"
 
+    @classmethod
+    def of_source(cls, evidence: Evidence) -> "Mark | None":
+        return None if evidence.trust.can_prove_a_cause else cls.UNVERIFIED
+
 
 class Point(Value):
     """One statement, with the quotes for and against it."""
@@ -37,6 +41,10 @@ class Point(Value):
     confidence: float | None = None
     note: str = ""  # Why it is so marked, in code's own words.
     when: str = ""  # ISO 8601, as precise as its source: 2024, 2024-03 or 2024-03-05.
+
+    @property
+    def citations(self) -> tuple[Citation, ...]:
+        return (*self.supporting, *self.contradicting)
 
     def as_hypothesis(self) -> Hypothesis:
         cited = bool(self.supporting) / (2 if self.mark is Mark.DISPUTED else 1)
@@ -81,7 +89,7 @@ class Result(Value):
         """Leaves out empty sections, and evidence that nothing cites."""
         kept = tuple(section for section in sections if section.points)
         points = (point for section in kept for point in section.points)
-        cited = {c.evidence_id for it in points for c in (*it.supporting, *it.contradicting)}
+        cited = {citation.evidence_id for point in points for citation in point.citations}
         return cls(
             sections=kept,
             evidence={each.id: each for each in evidence if each.id in cited},

@@ -2,32 +2,31 @@
 
 from collections.abc import Callable
 
-from django.utils.module_loading import import_string
-
+from analyses.ask import answer
+from analyses.chronology import chronology
+from analyses.citations import check_citations
+from analyses.contradictions import contradictions
 from analyses.inquiry import Inquiry
 from analyses.kinds import Kind
+from analyses.memo.writing import write_memo
 from analyses.models import Analysis
+from analyses.profile import profile
 from analyses.result import Result
 from knowledge.models import Progress
 
-Workflow = Callable[[Inquiry], Result]
-
-NO_HISTORY = "No history was read. Add a fault to the case file to bring in its machine's."
-
-WORKFLOWS = {
-    Kind.ASK: "analyses.ask.answer",
-    Kind.CHRONOLOGY: "analyses.chronology.chronology",
-    Kind.PROFILE: "analyses.profile.profile",
-    Kind.CONTRADICTIONS: "analyses.contradictions.contradictions",
-    Kind.MEMO: "analyses.memo.writing.write",
-    Kind.CITATION_CHECK: "analyses.citations.check_citations",
+WORKFLOWS: dict[str, Callable[[Inquiry], Result]] = {
+    Kind.ASK: answer,
+    Kind.CHRONOLOGY: chronology,
+    Kind.PROFILE: profile,
+    Kind.CONTRADICTIONS: contradictions,
+    Kind.MEMO: write_memo,
+    Kind.CITATION_CHECK: check_citations,
 }
 
 
 def execute(analysis: Analysis) -> None:
     analysis.advance(status=Progress.PROCESSING)
-    workflow: Workflow = import_string(WORKFLOWS[Kind(analysis.kind)])
-    result = workflow(Inquiry.of(analysis))
-    if (case := analysis.case_file) and not case.incident_links.exists():
-        result = result.model_copy(update={"remarks": (*result.remarks, NO_HISTORY)})
+    inquiry = Inquiry.of(analysis)
+    result = WORKFLOWS[analysis.kind](inquiry)
+    result = result.model_copy(update={"remarks": (*result.remarks, *inquiry.remarks)})
     analysis.finish(status=Progress.READY, result_json=result.model_dump(mode="json"))

@@ -14,7 +14,7 @@ def with_warnings(points: Iterable[Point], evidence: Iterable[Evidence]) -> tupl
     by_id = {each.id: each for each in evidence}
     shown: dict[str | int, Point] = {}
     for place, point in enumerate(points):
-        for citation in (*point.supporting, *point.contradicting):
+        for citation in point.citations:
             cited = by_id[citation.evidence_id]
             is_step = Excerpt(cited, citation.quote, point.text).is_step
             if is_step or wording.is_advice(point.text):

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from agents.verifier.moments import Moment
 from analyses.models import Analysis
 from analyses.result import Mark, Point, Result, Style
 from incidents.reports.sources import Reference, Sources, source_changes
@@ -69,10 +70,10 @@ class Sheet:
             Part(each.title, each.style, tuple(_line(point, sources) for point in each.points))
             for each in result.sections
         )
-        day = timezone.localdate(analysis.created_at)
+        day = Moment.of(timezone.localdate(analysis.created_at))
         return cls(
             title=f"{analysis.get_kind_display()}: {analysis}",
-            byline=f"For {analysis.asked_by}, {day.day} {day:%B %Y}",
+            byline=f"For {analysis.asked_by}, {day}",
             cautions=tuple(_cautions(analysis, sources)),
             summary=result.summary,
             parts=parts,

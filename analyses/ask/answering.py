@@ -98,7 +98,7 @@ def _unanswered(found: list[Candidate], gatherer: Gatherer, remarks: list[str]) 
         Point(
             text=each.excerpt.readable,
             supporting=(each.excerpt.citation,),
-            mark=None if each.excerpt.evidence.trust.can_prove_a_cause else Mark.UNVERIFIED,
+            mark=Mark.of_source(each.excerpt.evidence),
         )
         for each in found[:LEADS]
     ]

@@ -27,9 +27,11 @@ def period_in(text: str, today: date) -> Period | None:
         return Period(found[0], today - timedelta(days))
     if found := _CALENDAR.search(text):
         is_last = found[2].lower() == "last"
-        day = today.replace(day=1) - timedelta(1) if is_last else today
-        is_year = found[3].lower() == "year"
-        moment = Moment(today.year - is_last) if is_year else Moment(day.year, day.month)
+        if found[3].lower() == "year":
+            moment = Moment(today.year - is_last)
+        else:
+            day = today.replace(day=1) - timedelta(1) if is_last else today
+            moment = Moment(day.year, day.month)
         return _from(found[0], found[1] or "", moment)
     for found in _PREPOSITION.finditer(text):
         rest = text[found.end() :]

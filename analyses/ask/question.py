@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from typing import Self
 
 from agents.verifier import quantities, vocabulary
@@ -138,7 +139,7 @@ class Question:
     def asks_what_to_do(self) -> bool:
         return self.wants is Wants.STEPS or bool(_PRESCRIPTIVE.search(self.topic.text))
 
-    @property
+    @cached_property
     def terms(self) -> frozenset[str]:
         """What it is about, without the words that only ask."""
         asking = concepts(" ".join([self.measure, *_ANY_VALUE, *_QUALIFIERS, *self.topic.codes]))
@@ -146,7 +147,7 @@ class Question:
             asking |= ROLE_TERMS
         return concepts(self.topic.text) - _ASKING - (asking - concepts(self.head))
 
-    @property
+    @cached_property
     def nouns(self) -> frozenset[str]:
         """The measure and the parts that it names."""
         parts = vocabulary.PARTS.keys() & vocabulary.words(self.topic.text)

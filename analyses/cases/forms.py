@@ -27,10 +27,9 @@ class AccessForm(forms.Form):
     def __init__(self, actor: Actor, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.actor = actor
+        colleagues = User.objects.filter(memberships__tenant=actor.tenant)
         members: Any = self.fields["members"]
-        members.queryset = User.objects.filter(memberships__tenant=actor.tenant).order_by(
-            "username"
-        )
+        members.queryset = colleagues.order_by("username")
 
     def clean(self) -> None:
         """Whoever restricts a case file is a member, so nobody locks themselves out."""

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from analyses.cases import changes
 from analyses.cases.contents import analyses_of, incidents_of, members_of
@@ -38,6 +38,7 @@ def case_list(request: ActorRequest, incident_id: UUID | None = None) -> HttpRes
     return render(request, "cases/list.html", {"page": _page(request, cases), "incident": incident})
 
 
+@require_http_methods(["GET", "POST"])
 @requires(Role.ENGINEER)
 def new(request: ActorRequest, incident_id: UUID | None = None) -> HttpResponse:
     incident = get_object_or_404(Incident, pk=incident_id) if incident_id else None
@@ -68,6 +69,7 @@ def detail(request: ActorRequest, case_id: UUID) -> HttpResponse:
     return render(request, "cases/detail.html", context)
 
 
+@require_http_methods(["GET", "POST"])
 @requires(Role.ENGINEER)
 def edit(request: ActorRequest, case_id: UUID) -> HttpResponse:
     case = enter_case(request.actor, case_id)
@@ -78,6 +80,7 @@ def edit(request: ActorRequest, case_id: UUID) -> HttpResponse:
     return render(request, "cases/form.html", {"case": case, "form": form})
 
 
+@require_http_methods(["GET", "POST"])
 @requires(Role.ENGINEER)
 def access(request: ActorRequest, case_id: UUID) -> HttpResponse:
     case = enter_case(request.actor, case_id)
@@ -98,11 +101,10 @@ def gather(request: ActorRequest, case_id: UUID) -> HttpResponse:
     context: dict[str, object] = {"case": case, "search": form["q"]}
     if form.is_valid():
         library = Document.objects.searchable().exclude(pk__in=case.documents())
+        named = library.filter(name__icontains=form.cleaned_data["q"]).order_by("name")
         context |= {
             "incidents": listing.matching(form).exclude(case_links__case_file=case)[:OFFERED],
-            "documents": library.filter(name__icontains=form.cleaned_data["q"]).order_by("name")[
-                :OFFERED
-            ],
+            "documents": named[:OFFERED],
         }
     return render(request, "cases/gather.html", context)
 
@@ -131,6 +133,7 @@ def activity(request: ActorRequest, case_id: UUID) -> HttpResponse:
     return render(request, "cases/activity.html", {"case": case, "page": page})
 
 
+@require_http_methods(["GET", "POST"])
 @requires(Role.REVIEWER)
 def delete(request: ActorRequest, case_id: UUID) -> HttpResponse:
     case = enter_case(request.actor, case_id)

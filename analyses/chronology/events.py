@@ -45,13 +45,19 @@ class Event:
     @property
     def is_planned(self) -> bool:
         """Whether a document gives the date for something that was yet to happen."""
+        if not isinstance(self.origin, Mention):
+            return False
         clauses = _CLAUSE_END.split(self.text)
         dated = next((it for it in clauses if moments.without_dates(it) != it), self.text)
-        return isinstance(self.origin, Mention) and bool(_NOT_YET.search(dated))
+        return bool(_NOT_YET.search(dated))
 
     @property
     def source(self) -> Hashable:
         return self.origin.witness.source if isinstance(self.origin, Mention) else "history"
+
+
+class Resolution(Event):
+    """The closing of a fault that was filed here."""
 
 
 def in_documents(mentions: Iterable[Mention]) -> Iterator[Event]:
@@ -72,10 +78,6 @@ def in_history(entries: Iterable[HistoryEntry], faults: Mapping[UUID, Incident])
                 yield Resolution((_local(fault.resolved_at),), f"{entry.cause} {entry.fix}", entry)
         elif entry.day:
             yield Event((Moment.of(entry.day),), f"{entry.problem}. {entry.fix}", entry)
-
-
-class Resolution(Event):
-    pass
 
 
 def _dated(mention: Mention) -> Iterator[Event]:

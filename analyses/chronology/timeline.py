@@ -17,7 +17,7 @@ from analyses.result import Mark, Point, Result, Section, Style
 from analyses.sources import records
 from analyses.sources.mentions import Mention, mentions
 from analyses.sources.names import Register
-from analyses.sources.records import Exhibits, counted
+from analyses.sources.records import Snapshots, counted
 from analyses.sources.subjects import Name, Subject
 from knowledge.models import HistoryEntry
 
@@ -29,7 +29,7 @@ BEFORE_A_FAULT, AFTER_A_FAULT = timedelta(90), timedelta(30)
 
 
 def chronology(inquiry: Inquiry) -> Result:
-    register, exhibits = Register.load(), Exhibits()
+    register, snapshots = Register.load(), Snapshots()
     subject = Subject.of(inquiry, register)
     said, remarks = mentions(inquiry, subject, register)
     entries = records.oldest_first(_around_the_fault(inquiry, subject.entries(inquiry), remarks))
@@ -40,15 +40,15 @@ def chronology(inquiry: Inquiry) -> Result:
     )
     shown, older = _selected(sorted(found, key=_moment), remarks)
     placed = [
-        *_sums(older, exhibits),
-        *((_moment(it), _point(it, subject, exhibits)) for it in shown),
+        *_sums(older, snapshots),
+        *((_moment(it), _point(it, subject, snapshots)) for it in shown),
     ]
     points = [point for _, point in sorted(placed, key=lambda pair: pair[0])]
     if undated := sum(not entry.day for entry in entries):
         remarks.append(f"Left out for want of a date: {counted(undated, 'record')}.")
     return Result.of(
         [Section(title="Timeline", points=tuple(points), style=Style.TIMELINE)],
-        [*exhibits.evidence, *(each.witness.evidence for each in said)],
+        [*snapshots.evidence, *(each.witness.evidence for each in said)],
         _summary(subject, found),
         remarks,
     )
@@ -91,7 +91,7 @@ def _selected(
     return [*plain[-LATEST_RECORDS:], *papers], list(summed)
 
 
-def _sums(entries: list[HistoryEntry], exhibits: Exhibits) -> Iterator[tuple[Moment, Point]]:
+def _sums(entries: list[HistoryEntry], snapshots: Snapshots) -> Iterator[tuple[Moment, Point]]:
     days = {entry: entry.day for entry in entries if entry.day}
     by_month = len({(day.year, day.month) for day in days.values()}) <= MOST_MONTHS
     periods = defaultdict(list)
@@ -104,14 +104,14 @@ def _sums(entries: list[HistoryEntry], exhibits: Exhibits) -> Iterator[tuple[Mom
         commonest = sorted(troubles.values(), key=len, reverse=True)[:3]
         among = "; ".join(f"{records.name_of_trouble(it)} ({len(it)})" for it in commonest)
         text = f"{counted(len(own), 'record')}. Most often: {among}."
-        cited = (exhibits.listing(own),)
+        cited = (snapshots.listing(own),)
         yield period, Point(text=text, supporting=cited, label=str(period), when=period.iso)
 
 
-def _point(happening: Happening, subject: Subject, exhibits: Exhibits) -> Point:
+def _point(happening: Happening, subject: Subject, snapshots: Snapshots) -> Point:
     def cite(event: Event) -> Citation:
         origin = event.origin
-        return origin.citation if isinstance(origin, Mention) else exhibits.entry(origin)
+        return origin.citation if isinstance(origin, Mention) else snapshots.entry(origin)
 
     clearest, first = _clearest(happening.accounts), happening.accounts[0].origin
     when, label, note = _moment(happening), _in_words(clearest), clearest.note

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import count
 
-from analyses.result import Mark, Style
+from analyses.result import Style
 from analyses.sheet import Line, Part, Sheet
 from incidents.reports.sources import Reference
 from traceflow.core.text import one_line
@@ -65,7 +65,7 @@ def _part(part: Part) -> Iterator[Block]:
     yield block(Kind.HEADING, part.title)
     steps = count(1)
     for line in part.lines:
-        if line.mark is Mark.WARNING:
+        if line.is_warning:
             yield _line(Kind.NOTICE, line)
         elif part.style is Style.STEPS:
             yield _line(Kind.ITEM, line, f"{next(steps)}.")

@@ -9,7 +9,7 @@ from django import forms
 from django.db.models import QuerySet
 
 from analyses import listing as analyses
-from analyses.exports.reports import standing
+from analyses.exports.reports import in_place_of_struck, standing
 from analyses.exports.sheets import analysis_standing
 from analyses.forms import ListForm
 from incidents import listing as incidents
@@ -84,9 +84,7 @@ def _faults(form: FilterForm) -> Table:
 
 
 def _as_reviewed(cause: str | None, struck: str | None, amendment: str | None) -> str | None:
-    if not cause or cause != struck:
-        return cause
-    return f"Amended by the reviewer: {amendment}" if amendment else "Struck by the reviewer."
+    return in_place_of_struck(amendment) if cause and cause == struck else cause
 
 
 def _history(form: SearchForm) -> Table:

@@ -33,6 +33,10 @@ def standing_of(run: Run) -> str:
     return standing(run.status, run.review.decision if hasattr(run, "review") else None)
 
 
+def in_place_of_struck(amendment: str | None) -> str:
+    return f"Amended by the reviewer: {amendment}" if amendment else "Struck by the reviewer."
+
+
 def report_sheet(run: Run) -> Sheet:
     incident, report = run.incident, Layout.of(run)
     verified = run.status == Status.COMPLETED and not hasattr(run, "review")
@@ -84,23 +88,20 @@ def _parts(report: Layout) -> Iterator[Part]:
         for at, (style, group) in enumerate(groupby(lines, lambda line: line.style)):
             yield Part("" if at else title, STYLES.get(style, Style.PROSE), (*map(_line, group),))
     struck = report.review and report.review.amended_claim
-    if objections := tuple(
+    objections = tuple(
         Line(
             it.claim, note=" ".join(it.reasons), supporting=it.references, struck=it.claim == struck
         )
         for it in report.objections
-    ):
+    )
+    if objections:
         yield Part("Claims that failed the check", Style.QUOTED, objections)
 
 
 def _line(line: layout.Line) -> Line:
     label, note = line.label, ""
     if line.struck:
-        note = (
-            f"Amended by the reviewer: {line.amendment}"
-            if line.amendment
-            else "Struck by the reviewer."
-        )
+        note = in_place_of_struck(line.amendment)
     elif line.objections:
         label = ": ".join(filter(None, ["UNVERIFIED", label]))
     mark = Mark.WARNING if line.style is layout.Style.NOTICE else None

@@ -46,7 +46,7 @@ def _still_standing(earlier: Result, inquiry: Inquiry) -> dict[tuple[str, str], 
         for section in earlier.sections
         for point in section.points
         if point.mark not in (Mark.WARNING, Mark.UNSUPPORTED)
-        and outdated.isdisjoint(it.evidence_id for it in (*point.supporting, *point.contradicting))
+        and outdated.isdisjoint(it.evidence_id for it in point.citations)
     }
 
 

@@ -9,6 +9,7 @@ from agents.fault import Fault
 from agents.report import Citation, Claim, ClaimKind
 from agents.tools.history import entry_evidence
 from agents.verifier import is_injected, vocabulary
+from agents.verifier.moments import Moment
 from analyses.inquiry import Inquiry
 from analyses.memo import editing, outline, whys
 from analyses.memo.diagnosing import Diagnosis, diagnose
@@ -23,7 +24,7 @@ UNCONFIRMED = "Nobody has confirmed the cause on the machine."
 NO_HISTORY = "The history has no earlier record of this fault."
 
 
-def write(inquiry: Inquiry) -> Result:
+def write_memo(inquiry: Inquiry) -> Result:
     if inquiry.draft:
         return editing.check_edits(inquiry)
     gatherer = Gatherer(inquiry)
@@ -66,7 +67,7 @@ def _fault_in(topic: Topic) -> Fault:
     return Fault(
         machine=machine.name if machine else "",
         category=machine.category.key if machine and machine.category else "",
-        error_code="".join(topic.codes[:1]),
+        error_code=topic.code,
         description=topic.text,
         day=timezone.localdate(),
     )
@@ -75,9 +76,9 @@ def _fault_in(topic: Topic) -> Fault:
 def _question(subject: str, incident: Incident | None) -> str:
     if not incident:
         return subject
-    day = timezone.localdate(incident.created_at)
+    day = Moment.of(timezone.localdate(incident.created_at))
     fault = " ".join(filter(None, [incident.error_code, incident.full_description]))
-    why = f"Why did {incident.machine} fail on {day.day} {day:%B %Y}?"
+    why = f"Why did {incident.machine} fail on {day}?"
     return f"{subject if subject.endswith('?') else why} Reported: {fault}"
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agents.report import Citation
 from analyses.sources.mentions import Mention
 from analyses.sources.names import squashed
-from analyses.sources.records import Exhibits
+from analyses.sources.records import Snapshots
 from analyses.sources.subjects import Name, synonyms_of
 from knowledge.history.wording import concepts
 from knowledge.models import HistoryEntry, Machine
@@ -57,20 +57,20 @@ def declared(name: Name, said: Iterable[Mention]) -> Iterator[Alias]:
                 yield Alias(other, "Also", mention.citation)
 
 
-def on_file(machine: Machine | None, thing: Name | None, exhibits: Exhibits) -> Iterator[Alias]:
+def on_file(machine: Machine | None, thing: Name | None, snapshots: Snapshots) -> Iterator[Alias]:
     if thing:
         for word in synonyms_of(thing.words):
             yield Alias(
-                word, "Also", exhibits.note("The plant's synonyms", f"{thing.words}, {word}")
+                word, "Also", snapshots.note("The plant's synonyms", f"{thing.words}, {word}")
             )
     elif machine:
         for former in machine.former_names.all():
-            merged = exhibits.note("Machine register", f"{former} was merged into {machine}.")
+            merged = snapshots.note("Machine register", f"{former} was merged into {machine}.")
             yield Alias(former.name, "Merged from", merged)
 
 
 def spelled(
-    name: Name, said: Iterable[Mention], entries: Sequence[HistoryEntry], exhibits: Exhibits
+    name: Name, said: Iterable[Mention], entries: Sequence[HistoryEntry], snapshots: Snapshots
 ) -> Iterator[Alias]:
     """Other spellings in use, a work order's shorthand among them."""
     seen = {_plain(name.spellings[0])}
@@ -87,7 +87,7 @@ def spelled(
             yield Alias(written, "Written as", mention.citation)
     for entry in entries[-ENTRIES_READ:] if name.words else []:
         for written in unseen(f"{entry.problem}. {entry.fix}", [entry.error_code]):
-            yield Alias(written, "Written as", exhibits.entry(entry))
+            yield Alias(written, "Written as", snapshots.entry(entry))
 
 
 def _abbreviations(name: Name, text: str) -> Iterator[str]:

@@ -11,9 +11,9 @@ from analyses.result import Point, Result, Section, Style
 from analyses.sources import records
 from analyses.sources.mentions import Mention, mentions
 from analyses.sources.names import Register
-from analyses.sources.records import Exhibits, counted
+from analyses.sources.records import Snapshots, counted
 from analyses.sources.subjects import Subject
-from knowledge.models import Document, HistoryEntry, Machine
+from knowledge.models import HistoryEntry, Machine
 
 MOST_DOCUMENTS = 12
 FROM_EACH_DOCUMENT = 3
@@ -21,11 +21,11 @@ LATEST_RECORDS = 3
 
 
 def profile(inquiry: Inquiry) -> Result:
-    register, exhibits = Register.load(), Exhibits()
+    register, snapshots = Register.load(), Snapshots()
     subject = Subject.of(inquiry, register)
     name = subject.name
     said, remarks = mentions(inquiry, subject, register)
-    on_file = list(aliases.on_file(subject.machine, subject.thing, exhibits))
+    on_file = list(aliases.on_file(subject.machine, subject.thing, snapshots))
     others = [alias.name for alias in (*on_file, *aliases.declared(name, said))]
     if not all(map(name.regex.fullmatch, others)):
         subject = replace(subject, name=name.also(others))
@@ -34,7 +34,7 @@ def profile(inquiry: Inquiry) -> Result:
     known = [
         *on_file,
         *aliases.declared(name, said),
-        *aliases.spelled(name, said, entries, exhibits),
+        *aliases.spelled(name, said, entries, snapshots),
     ]
     documents = len({each.witness.source for each in said})
     if documents > MOST_DOCUMENTS:
@@ -42,18 +42,18 @@ def profile(inquiry: Inquiry) -> Result:
     if subject.machine:
         remarks += _manuals(inquiry, subject.machine)
     sections = [
-        listed("In brief", _in_brief(subject, entries, exhibits)),
+        listed("In brief", _in_brief(subject, entries, snapshots)),
         listed("Other names", _names(known)),
-        *repeats(entries, exhibits),
-        *fixes(inquiry, subject, entries, exhibits),
+        *repeats(entries, snapshots),
+        *fixes(inquiry, subject, entries, snapshots),
         Section(title="What documents say", points=tuple(_quotes(said)), style=Style.QUOTED),
-        listed("Latest records", _latest(subject, entries, exhibits)),
+        listed("Latest records", _latest(subject, entries, snapshots)),
     ]
     counts = {"document": documents, "record": len(entries)}
     sources = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
     return Result.of(
         sections,
-        [*exhibits.evidence, *(each.witness.evidence for each in said)],
+        [*snapshots.evidence, *(each.witness.evidence for each in said)],
         f"Drawn from {sources}."
         if said or entries
         else f"Nothing found: no document or record names {subject.title}.",
@@ -61,9 +61,11 @@ def profile(inquiry: Inquiry) -> Result:
     )
 
 
-def _in_brief(subject: Subject, entries: list[HistoryEntry], exhibits: Exhibits) -> Iterator[Point]:
+def _in_brief(
+    subject: Subject, entries: list[HistoryEntry], snapshots: Snapshots
+) -> Iterator[Point]:
     if subject.machine and not subject.thing and (details := _registered(subject.machine)):
-        yield Point(text=details, supporting=(exhibits.note("Machine register", details),))
+        yield Point(text=details, supporting=(snapshots.note("Machine register", details),))
     if not entries:
         return
     text = f"{counted(len(entries), 'record')} {records.span(entries)}"
@@ -73,7 +75,7 @@ def _in_brief(subject: Subject, entries: list[HistoryEntry], exhibits: Exhibits)
         machines = Counter(entry.machine.name for entry in entries)
         most = ", ".join(f"{name} ({count})" for name, count in machines.most_common(5))
         text += f". On {counted(len(machines), 'machine')}: {most}"
-    yield Point(text=f"{text}.", supporting=(exhibits.listing(entries),))
+    yield Point(text=f"{text}.", supporting=(snapshots.listing(entries),))
 
 
 def _registered(machine: Machine) -> str:
@@ -87,11 +89,9 @@ def _registered(machine: Machine) -> str:
 
 
 def _manuals(inquiry: Inquiry, machine: Machine) -> list[str]:
-    applying = Document.objects.applying_to(machine.category, machine).filter(all_categories=False)
-    names = (
-        inquiry.documents.filter(pk__in=applying).order_by("name").values_list("name", flat=True)
-    )
-    return [f"Written for its kind: {', '.join(names[:MOST_DOCUMENTS])}."] if names else []
+    own = inquiry.documents_for(machine).filter(all_categories=False).order_by("name")
+    names = own.values_list("name", flat=True)[:MOST_DOCUMENTS]
+    return [f"Written for its kind: {', '.join(names)}."] if names else []
 
 
 def _names(known: list[aliases.Alias]) -> Iterator[Point]:
@@ -111,7 +111,7 @@ def _quotes(said: Sequence[Mention]) -> Iterator[Point]:
             yield Point(text=mention.text, supporting=(mention.citation,), mark=mention.mark)
 
 
-def _latest(subject: Subject, entries: list[HistoryEntry], exhibits: Exhibits) -> Iterator[Point]:
+def _latest(subject: Subject, entries: list[HistoryEntry], snapshots: Snapshots) -> Iterator[Point]:
     for entry in [each for each in reversed(entries) if each.day][:LATEST_RECORDS]:
         text = f"{records.problem(entry)}.{records.outcome(entry)}"
-        yield Point(label=label(subject, entry), text=text, supporting=(exhibits.entry(entry),))
+        yield Point(label=label(subject, entry), text=text, supporting=(snapshots.entry(entry),))

@@ -11,7 +11,7 @@ from analyses.profile import faults
 from analyses.profile.fixes import Fix, judged
 from analyses.result import Point, Section
 from analyses.sources import records
-from analyses.sources.records import Exhibits, counted
+from analyses.sources.records import Snapshots, counted
 from analyses.sources.subjects import Subject
 from knowledge.models import HistoryEntry
 
@@ -22,13 +22,13 @@ def listed(title: str, points: Iterable[Point]) -> Section:
     return Section(title=title, points=tuple(islice(points, MOST_POINTS)))
 
 
-def repeats(entries: list[HistoryEntry], exhibits: Exhibits) -> Iterator[Section]:
+def repeats(entries: list[HistoryEntry], snapshots: Snapshots) -> Iterator[Section]:
     def point(same: list[HistoryEntry]) -> Point:
         gap = faults.usual_gap(same)
         pace = "" if gap is None else f", typically {counted(gap, 'day')} apart"
         name, times = records.name_of_trouble(same), counted(len(same), "time")
         text = f"{name}: {times} {records.span(same)}{pace}."
-        return Point(text=text, supporting=(exhibits.listing(same),))
+        return Point(text=text, supporting=(snapshots.listing(same),))
 
     jobs = (it for it in entries if not (faults.is_fault(it) or it.is_planned))
     yield listed("Recurring faults", map(point, faults.repeated(filter(faults.is_fault, entries))))
@@ -36,7 +36,7 @@ def repeats(entries: list[HistoryEntry], exhibits: Exhibits) -> Iterator[Section
 
 
 def fixes(
-    inquiry: Inquiry, subject: Subject, entries: list[HistoryEntry], exhibits: Exhibits
+    inquiry: Inquiry, subject: Subject, entries: list[HistoryEntry], snapshots: Snapshots
 ) -> Iterator[Section]:
     def point(fix: Fix) -> Point:
         entry, days = fix.entry, counted(fix.days, "day")
@@ -49,7 +49,7 @@ def fixes(
         return Point(
             label=label(subject, entry),
             text=f"{records.problem(entry)}.{remedy} {outcome}{before}",
-            supporting=tuple(exhibits.entry(it) for it in (entry, fix.came_back) if it),
+            supporting=tuple(snapshots.entry(it) for it in (entry, fix.came_back) if it),
         )
 
     if not (end := inquiry.history.aggregate(last=Max("day"))["last"]):

@@ -10,6 +10,7 @@ from agents.evidence import Evidence, Record
 from agents.local.passage_parts import parts_of
 from agents.report import Citation
 from agents.verifier import vocabulary
+from agents.verifier.moments import Moment
 from agents.verifier.rows import labelled, under_headers
 from agents.verifier.sentences import whole_sentences
 from agents.verifier.texts import is_titled_as_a_record
@@ -113,7 +114,7 @@ def _sentences(evidence: Evidence, prose: str) -> Iterator[Excerpt]:
 
 
 def _told(record: Record, codes: tuple[str, ...]) -> str:
-    day = f"On {record.day.day} {record.day:%B %Y}" if record.day else "Undated"
+    day = f"On {Moment.of(record.day)}" if record.day else "Undated"
     problem = " ".join([*codes, record.problem]).strip()
     fields = {f"{day}, {record.machine}": problem, "Cause": record.cause, "Fix": record.fix}
     return " ".join(f"{name}: {said.rstrip('.')}." for name, said in fields.items() if said)

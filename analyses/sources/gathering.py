@@ -49,14 +49,8 @@ class Gatherer:
     def topic(self, text: str) -> Topic:
         return Topic.of(text, self._register)
 
-    def _documents(self, topic: Topic) -> QuerySet[Document]:
-        if not topic.machine:
-            return self.inquiry.documents
-        applying = Document.objects.applying_to(topic.machine.category, topic.machine)
-        return self.inquiry.documents.filter(pk__in=applying)
-
     def passages(self, topic: Topic, limit: int) -> list[Evidence]:
-        query = search.Query(topic.text, "".join(topic.codes[:1]), self._documents(topic))
+        query = search.Query(topic.text, topic.code, self.inquiry.documents_for(topic.machine))
         passages = [hit.passage for hit in search.search(query, limit=limit).hits]
         prefetch_related_objects([passage.document for passage in passages], "categories")
         found = (it for it in map(passage_evidence, passages) if not topic.is_another_models(it))
@@ -71,7 +65,7 @@ class Gatherer:
             entries = entries.filter(pk__in=postings.holding_all(terms))
         if topic.codes:
             machines = [topic.machine] if topic.machine else Machine.objects.only("pk")
-            coded = Scope([each.pk for each in machines]).ids_with_code(topic.codes[0])
+            coded = Scope([each.pk for each in machines]).ids_with_code(topic.code)
             numbered = entries.filter(reference__in=topic.codes)
             return numbered if numbered.exists() else entries.filter(pk__in=coded)
         return entries

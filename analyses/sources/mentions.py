@@ -37,7 +37,7 @@ class Mention:
 
     @property
     def mark(self) -> Mark | None:
-        return None if self.witness.evidence.trust.can_prove_a_cause else Mark.UNVERIFIED
+        return Mark.of_source(self.witness.evidence)
 
 
 def mentions(

@@ -70,8 +70,8 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-class Exhibits:
-    """The snapshots of what is cited. Only those are taken, however many entries were counted."""
+class Snapshots:
+    """Taken only of what is cited, however many entries were counted."""
 
     def __init__(self) -> None:
         self.evidence: list[Evidence] = []

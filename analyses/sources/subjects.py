@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 from django.db.models import Q, QuerySet
@@ -40,7 +40,9 @@ class Name:
         known = [machine.name, *machine.former_names.values_list("name", flat=True)]
         category = machine.category.name if machine.category else None
         spellings = [each for name in known for each in names.unmistakable(name, category)]
-        return cls((*spellings, *names.unmistakable(machine.serial, None)[: bool(machine.serial)]))
+        if machine.serial:
+            spellings.append(names.unmistakable(machine.serial, None)[0])
+        return cls(tuple(spellings))
 
     @classmethod
     def of_thing(cls, text: str) -> Self:
@@ -83,10 +85,7 @@ class Name:
 
     def held_by(self, *fields: str) -> Q:
         """Rows that may name it in one of the fields."""
-
-        def anywhere(regex: str) -> Q:
-            return Q(*((f"{field}__iregex", regex) for field in fields), _connector=Q.OR)
-
+        anywhere = partial(_matching, fields)
         found = anywhere(self.regex.pattern)
         if self.code:
             found |= anywhere(rf"(?<![1-9]){re.escape(codes.parse(self.code).numbers[0])}(?!\d)")
@@ -134,13 +133,14 @@ class Subject:
             return entries
         spelled = thing.regex.pattern
         fields = ("error_code", "problem", "cause", "fix", "reference", "confirmed_by")
-        named = Q(*((f"{field}__iregex", spelled) for field in fields), _connector=Q.OR)
         filed = inquiry.incidents.filter(filed_by__iregex=spelled).values("pk")
         indexed = postings.holding_all(thing.terms)
         if thing.code:
             everywhere = Scope(list(Machine.objects.values_list("pk", flat=True)))
             indexed.update(everywhere.ids_with_code(thing.code))
-        return entries.filter(named | Q(pk__in=indexed) | Q(fault_id__in=filed))
+        return entries.filter(
+            _matching(fields, spelled) | Q(pk__in=indexed) | Q(fault_id__in=filed)
+        )
 
 
 def synonyms_of(text: str) -> list[str]:
@@ -148,3 +148,7 @@ def synonyms_of(text: str) -> list[str]:
     groups = ([word.strip() for word in it.words.split(",")] for it in Synonyms.objects.all())
     holding = (group for group in groups if terms(text) in map(terms, group))
     return [word for group in holding for word in group if word and terms(word) != terms(text)]
+
+
+def _matching(fields: Iterable[str], regex: str) -> Q:
+    return Q(*((f"{field}__iregex", regex) for field in fields), _connector=Q.OR)

@@ -29,6 +29,11 @@ class Topic:
         named = [*_FLAG.findall(text), *codes.mentioned(_FLAG.sub(" ", text))]
         return cls(text, machine, tuple(named))
 
+    @property
+    def code(self) -> str:
+        """The first that it names, if any."""
+        return self.codes[0] if self.codes else ""
+
     def is_another_models(self, evidence: Evidence) -> bool:
         """Whether the evidence is a table's row for the XL 10 and XL 20, when this is the XL 30."""
         listed = {(it.upper(), int(number)) for it, number in _MODEL.findall(evidence.text)}
