@@ -17,7 +17,15 @@ NEED_NO_DATABASE = {"bench", "check", "check_claims", "doctor", "fetch_models", 
 NEED_NO_DATABASE |= {"check_contradictions", "fit_encoder"}
 NEED_NO_SCHEMA = {"makemigrations", "migrate", "showmigrations", "sqlmigrate"}
 NEED_NO_SCHEMA |= {"adopt_key", "backup", "restore"}
-OUR_APPS = ("traceflow.", "knowledge", "incidents", "analyses", "integrations", "evaluation")
+OUR_APPS = (
+    "traceflow.",
+    "knowledge",
+    "agents",
+    "incidents",
+    "analyses",
+    "integrations",
+    "evaluation",
+)
 
 
 def main() -> None:

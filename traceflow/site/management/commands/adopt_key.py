@@ -9,4 +9,4 @@ class Command(commands.Command):
 
     def handle(self, **options: Any) -> str:
         secret_key.adopt()
-        return "Done. Restart everything with this key, and enter providers' keys again."
+        return "Done. Restart everything with this key, and enter outside systems' keys again."
