@@ -31,7 +31,12 @@ _DATE = re.compile(
        (?:(?P<numbered_month>{_YEAR}-\d\d|\d\d?/{_YEAR})|(?P<year>{_YEAR}))(?![\w/]|[.,-]\d))""",
     re.VERBOSE | re.IGNORECASE,
 )
-_NO_YEAR = re.compile(rf"\b(?:{_DAY}(?: of)? {_MONTH}|on {_MONTH} {_DAY}\b)", re.IGNORECASE)
+_NO_YEAR = re.compile(
+    rf"""\b(?<![a-z]-)  # The 1 of MILL-1 is no day,
+    (?:(?<=\bon\s)|(?!\d+\s(?-i:may\s[a-z])))  # nor is the 2 of "pump 2 may be worn".
+    (?:{_DAY}(?:\sof)?\s{_MONTH}|on\s{_MONTH}\s{_DAY}\b)""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _TIME_ALONE = re.compile(rf"(?:^\W*|\b(?:at|by|{_ROUGHLY})\s)({_CLOCK})(?!\d)", re.IGNORECASE)
 _DAYS_BACK = re.compile(
     r"\b(?:(?P<none>today|tonight|this (?:morning|afternoon|evening))"

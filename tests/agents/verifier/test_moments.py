@@ -56,6 +56,23 @@ def test_a_day_without_a_year_takes_the_nearest():
 @pytest.mark.parametrize(
     ("text", "meant"),
     [
+        ("5 May it leaked.", "2024-05-05"),
+        ("it leaked on 5 may at noon", "2024-05-05"),
+        ("5 may: seal leak", "2024-05-05"),
+        ("It leaked on May 5th.", "2024-05-05"),
+        ("Pump 2 may be damaged.", None),
+        ("The MILL-1 March service was late.", None),
+    ],
+)
+def test_a_machines_number_is_no_day_of_the_month(text, meant):
+    found = moments.without_year(text, Moment(2024, 4, 1))
+
+    assert (found and found.iso) == meant
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
         ("It tripped at 03:42 this morning.", "2024-03-01T03:42"),
         ("Yesterday it leaked.", "2024-02-29"),
         ("It leaked the day before yesterday.", "2024-02-28"),
