@@ -4,10 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from agents.verifier import clauses, entailment, facts, quantities, sentences, vocabulary
+from agents.verifier import clauses, entailment, facts, quantities, vocabulary
 from agents.verifier.clauses import Clause
 from agents.verifier.closeness import closest
-from agents.verifier.support import FACTS_CHARS, check_claim, sentences_of
+from agents.verifier.support import (
+    FACTS_CHARS,
+    check_claim,
+    clauses_of,
+    sentences_of,
+    too_much_to_check,
+)
 
 CLEARLY = 0.7  # One of several tries may pass the usual bar by chance.
 _CORRECTIONS_TRIED = 3
@@ -25,8 +31,10 @@ def rebuttal(claim: str, evidence: Sequence[str]) -> str | None:
     It says the opposite in the same words, or supports the claim once one value, one negation or
     one word with an opposite is changed.
     """
+    if too_much_to_check(claim):
+        return None
     given = clauses.read(closest(claim, sentences_of(evidence), FACTS_CHARS))
-    for clause in clauses.read(sentences.split(claim)):
+    for clause in clauses_of(claim):
         sentence = facts.opposite(clause, given)
         if sentence and entailment.log_odds(sentence, claim) < 0:
             return sentence

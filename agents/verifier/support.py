@@ -1,6 +1,7 @@
 """Layers 2 and 3 together: does this evidence support this claim?"""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from django.conf import settings
 
@@ -40,18 +41,29 @@ def examine(claim: str, evidence: Sequence[str]) -> Support | meaning.Signals:
     if quoting.is_whole_quote(claim, evidence):
         reasons = ("The claim quotes whole sentences of the evidence.",)
         return Support(supported=True, score=1, reasons=reasons, layer=Layer.FACTS)
-    if len(claim) > settings.MAX_CLAIM_CHARS:
-        return _refuted(f"The claim is over {settings.MAX_CLAIM_CHARS:,} characters: split it.")
-    claimed = clauses.read(sentences.split(claim))
-    if sum(len(clause.quantities) + len(clause.codes) for clause in claimed) > _MAX_VALUES:
-        return _refuted(f"The claim holds over {_MAX_VALUES} numbers and codes: split it.")
+    if reason := too_much_to_check(claim):
+        return _refuted(reason)
     source = closest(claim, sentences_of(evidence), FACTS_CHARS)
     if sentence := quoting.dropped_condition(claim, source):
         return _refuted(f"The claim leaves out a condition: “{sentence}”")
     given = clauses.read(source)
-    if mistakes := list(facts.mistakes(claimed, given)):
+    if mistakes := list(facts.mistakes(clauses_of(claim), given)):
         return _refuted(*dict.fromkeys(mistakes))
     return meaning.signals(facts.respelled(claim, given), source)
+
+
+def too_much_to_check(claim: str) -> str | None:
+    """The limit that the claim is over, if any."""
+    if len(claim) > settings.MAX_CLAIM_CHARS:
+        return f"The claim is over {settings.MAX_CLAIM_CHARS:,} characters: split it."
+    if sum(len(each.quantities) + len(each.codes) for each in clauses_of(claim)) > _MAX_VALUES:
+        return f"The claim holds over {_MAX_VALUES} numbers and codes: split it."
+    return None
+
+
+@lru_cache(maxsize=32)  # A claim is held against several sources in turn.
+def clauses_of(claim: str) -> tuple[clauses.Clause, ...]:
+    return tuple(clauses.read(sentences.split(claim)))
 
 
 def _cannot_read(claim: str, evidence: Sequence[str]) -> str | None:

@@ -16,6 +16,7 @@ from agents.verifier import (
 )
 from agents.verifier.rebutting import CLEARLY
 from agents.verifier.sentences import fold
+from agents.verifier.support import too_much_to_check
 from analyses.result import Mark, Point
 from analyses.sources.excerpts import closest_excerpts, excerpts_of
 from analyses.sources.gathering import Gatherer
@@ -103,6 +104,8 @@ def _contradiction(claim: str, source: Evidence) -> Citation | None:
 
 
 def _why_not(sentence: str, topic: Topic, close: list[Evidence]) -> str:
+    if reason := too_much_to_check(sentence):
+        return reason
     for source in close[:SOURCES_READ]:
         if not source.trust.can_prove_a_cause and _support(sentence, topic, [source]):
             return f"Only {source.document} says this, and nobody has verified that source."

@@ -49,6 +49,13 @@ def test_a_supported_step_is_shown_after_its_warning(actor, manual):
     assert (warning.mark, step.mark) == (Mark.WARNING, Mark.SUPPORTED)
 
 
+def test_a_sentence_too_much_to_check_says_so(actor, manual):
+    draft = ", ".join(f"the rotor bearing is at {200 + n} °C" for n in range(41))
+    (point,) = points(analyse(actor, "citation_check", draft), "Sentences")
+    assert point.mark is Mark.UNSUPPORTED
+    assert "over 40 numbers" in point.note
+
+
 def test_an_unverified_source_neither_supports_nor_contradicts(actor):
     plant.upload(actor, plant.BULLETIN, "web.md", trust_level="external_untrusted")
     sentence = "G-11 is raised when the rotor bearing exceeds the limit of {} °C."

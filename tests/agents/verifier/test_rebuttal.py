@@ -30,6 +30,11 @@ def test_only_what_the_evidence_denies_is_rebutted(claim, sentence):
     assert rebuttal(claim, MANUAL) == sentence
 
 
+def test_a_claim_too_long_to_check_is_not_rebutted_either(settings):
+    settings.MAX_CLAIM_CHARS = 10
+    assert rebuttal("The hose was tested.", MANUAL) is None
+
+
 @pytest.mark.parametrize(
     "claim", ["The spray nozzle is tightened to 40 Nm.", "E7 is raised when it is below 2 bar."]
 )
