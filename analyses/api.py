@@ -7,7 +7,7 @@ from ninja.pagination import paginate
 from analyses import listing, starting
 from analyses.forms import AnalysisForm, EditForm, ListForm
 from analyses.models import Analysis
-from analyses.schemas import AnalysisIn, AnalysisOut, EditIn, Summary
+from analyses.schemas import AnalysisIn, AnalysisOut, AnalysisSummary, EditIn
 from knowledge.cases import enter_case, reach
 from traceflow.accounts.access import TokenAuth
 from traceflow.accounts.actors import ActorRequest
@@ -16,14 +16,14 @@ from traceflow.accounts.roles import Role
 router = Router()
 
 
-@router.post("", response={202: Summary}, auth=TokenAuth(Role.ENGINEER))
+@router.post("", response={202: AnalysisSummary}, auth=TokenAuth(Role.ENGINEER))
 def start_analysis(request: ActorRequest, body: AnalysisIn) -> Status[Analysis]:
     if body.case_id:
         enter_case(request.actor, body.case_id)
     return Status(202, starting.start(request.actor, AnalysisForm(body.model_dump())))
 
 
-@router.get("", response=list[Summary])
+@router.get("", response=list[AnalysisSummary])
 @paginate
 def list_analyses(request: ActorRequest, q: str = "", kind: str = "") -> QuerySet[Analysis]:
     return listing.matching(ListForm({"q": q, "kind": kind}))
@@ -34,7 +34,9 @@ def get_analysis(request: ActorRequest, analysis_id: UUID) -> AnalysisOut:
     return AnalysisOut.of(reach(request.actor, Analysis.objects.all(), analysis_id))
 
 
-@router.post("/{uuid:analysis_id}/edits", response={202: Summary}, auth=TokenAuth(Role.ENGINEER))
+@router.post(
+    "/{uuid:analysis_id}/edits", response={202: AnalysisSummary}, auth=TokenAuth(Role.ENGINEER)
+)
 def edit_memo(request: ActorRequest, analysis_id: UUID, body: EditIn) -> Status[Analysis]:
     """The edited text becomes a new analysis and is checked. The earlier one is kept."""
     memo = reach(request.actor, Analysis.objects.all(), analysis_id)

@@ -59,7 +59,7 @@ class FindingOut(BaseModel):
         )
 
 
-class Summary(Schema):
+class AnalysisSummary(Schema):
     id: UUID
     kind: Kind
     subject: str
@@ -71,7 +71,7 @@ class Summary(Schema):
     revises_id: UUID | None
 
 
-class AnalysisOut(Summary):
+class AnalysisOut(AnalysisSummary):
     summary: str
     markdown: str
     findings: list[FindingOut]
@@ -80,7 +80,7 @@ class AnalysisOut(Summary):
     def of(cls, analysis: Analysis) -> Self:
         result = analysis.result or Result()
         return cls(
-            **dict(Summary.from_orm(analysis)),
+            **dict(AnalysisSummary.from_orm(analysis)),
             summary=result.summary,
             markdown=as_markdown([Sheet.of(analysis)]) if analysis.result_json else "",
             findings=[FindingOut.of(point, result) for point in result.findings],

@@ -19,7 +19,7 @@ router = Router(tags=["case files"])
 engineer = TokenAuth(Role.ENGINEER)
 
 
-class Details(Input):
+class CaseIn(Input):
     title: str
     summary: str = ""
 
@@ -28,7 +28,7 @@ class Members(Input):
     members: list[str] = Field(min_length=1, description="Usernames. No token sees it after this.")
 
 
-class NewCase(Details):
+class NewCase(CaseIn):
     incidents: list[UUID] = Field([], max_length=100)
     members: list[str] = Field([], description="Usernames. If any, it is restricted to them.")
 
@@ -87,7 +87,7 @@ def get_case(request: ActorRequest, case_id: UUID) -> CaseFile:
 
 
 @router.put("/{uuid:case_id}", auth=engineer, response=CaseOut)
-def edit_case(request: ActorRequest, case_id: UUID, body: Details) -> CaseFile:
+def edit_case(request: ActorRequest, case_id: UUID, body: CaseIn) -> CaseFile:
     case = enter_case(request.actor, case_id)
     changes.edit(request.actor, case, CaseForm(body.model_dump()))
     return case
