@@ -21,8 +21,9 @@ WITHHELD = "(withheld: it gives instructions to an AI)"
 
 
 def oldest_first(entries: QuerySet[HistoryEntry]) -> list[HistoryEntry]:
-    machines = Machine.objects.in_bulk()
+    """Entries share their machines, which a join would build anew for each."""
     found = list(entries.order_by("day", "pk"))
+    machines = Machine.objects.in_bulk({entry.machine_id for entry in found})
     for entry in found:
         entry.machine = machines[entry.machine_id]
     return found
