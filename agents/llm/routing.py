@@ -1,12 +1,13 @@
 """Which providers the active tenant's tasks go to."""
 
 from contextlib import suppress
-from itertools import chain
 
+from django.apps import apps
 from django.conf import settings
 
-from agents.models import HermesAgent, MaintenanceSystem, ModelPolicy, Provider, Task
-from traceflow.core.sealing import Unsealable
+from agents.models import ModelPolicy, Provider, Task
+from agents.models.keyed import Keyed
+from traceflow.core.sealing import Unsealable, unseal
 
 
 def route(task: Task) -> list[Provider]:
@@ -35,10 +36,14 @@ def operators_providers() -> list[Provider]:
 
 
 def stored_keys() -> list[str]:
+    """Of all the tenant's outside services, so that no model is shown one."""
+    first, *others = (
+        kind.objects.exclude(sealed_key="").order_by().values_list("sealed_key", flat=True)
+        for kind in apps.get_models()
+        if issubclass(kind, Keyed)
+    )
     keys = []
-    for service in chain(
-        *(kind.objects.all() for kind in (Provider, MaintenanceSystem, HermesAgent))
-    ):
+    for sealed in first.union(*others):
         with suppress(Unsealable):
-            keys.append(service.key)
+            keys.append(unseal(sealed))
     return keys

@@ -5,6 +5,7 @@ import pytest
 
 from agents.journal import MemoryJournal
 from agents.llm import prompt_versions
+from agents.models import Database, Executor, MaintenanceSystem
 from knowledge import history
 from tests.agents.llm.scripted import (
     CAUSE,
@@ -183,3 +184,11 @@ def test_secrets_in_the_fault_never_reach_the_model(model, settings):
     Diagnosed(description=f"Hot. password=tulip9 {server.provider.key} {settings.SECRET_KEY}")
     sent = json.dumps(server.requests)
     assert not any(each in sent for each in ["tulip9", server.provider.key, settings.SECRET_KEY])
+
+
+@pytest.mark.parametrize("service", [Database, Executor, MaintenanceSystem])
+def test_no_services_key_reaches_the_model(model, service):
+    server = model(ENOUGH, RIGHT)
+    service.objects.create(key="tulip-and-crocus")
+    Diagnosed(description="Hot. It logs in with tulip-and-crocus.")
+    assert "It logs in with [redacted]." in json.dumps(server.requests)
