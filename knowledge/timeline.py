@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import cached_property
 from operator import itemgetter
 from uuid import UUID
 
@@ -78,6 +79,9 @@ class _File:
 class Timeline:
     def __init__(self, documents: QuerySet[Document]) -> None:
         self.signals = Signal.objects.filter(document__in=documents.values("pk"))
+
+    @cached_property
+    def _files(self) -> list[_File]:
         spans = (
             self.signals.exclude(at=None)
             .values_list("document", "document__name", "document__created_at")
@@ -85,8 +89,7 @@ class Timeline:
             .annotate(measured=Count("pk", filter=Q(kind__in=MEASURED)))
             .order_by("-document__created_at")
         )
-        self._files = [_File(*row) for row in spans]
-        self._clocks = self._settle()
+        return [_File(*row) for row in spans]
 
     @property
     def measured(self) -> list[Span]:
@@ -95,14 +98,14 @@ class Timeline:
 
     def of_kind(self, kind: SignalKind) -> list[Signal]:
         signals = self.dated(self.signals.filter(kind=kind))
-        if kind is SignalKind.DIFF:
+        if signals and kind is SignalKind.DIFF:
             self._date_by_release(signals)
         return signals
 
     def dated(self, chosen: QuerySet[Signal]) -> list[Signal]:
         """With their true times in place of those that are stored."""
         newest = chosen.order_by("-document__created_at", "pk")
-        signals = list(newest.prefetch_related("document__categories")[:MOST_SIGNALS])
+        signals = list(newest.prefetch_related("document")[:MOST_SIGNALS])
         for signal in signals:
             if signal.at and signal.until and (clock := self._clocks.get(signal.document_id)):
                 if signal.offset is not None:  # It may differ within a file, in spring and autumn.
@@ -128,7 +131,8 @@ class Timeline:
                 day = f"{first.day} {first:%B %Y}"
                 yield f"{file.name} leaves its date open, and was taken to begin on {day}."
 
-    def _settle(self) -> dict[UUID, _Clock]:
+    @cached_property
+    def _clocks(self) -> dict[UUID, _Clock]:
         stated = (timezone(file.offset) for file in self._files if file.offset is not None)
         zones = list(dict.fromkeys([get_current_timezone(), *stated, UTC]))
         clocks: dict[UUID, _Clock] = {}

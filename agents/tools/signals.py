@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, prefetch_related_objects
 from django.utils import timezone
 from django.utils.text import Truncator
 from pydantic import Field
@@ -56,21 +56,25 @@ def are_in_scope(fault: Fault) -> bool:
 
 
 def search_signals(kind: SignalKind, fault: Fault, asked: WordsAndTime | Words) -> Findings:
-    machine = machine_of(fault)
-    timeline = Timeline(_scope(machine))
     around = getattr(asked, "around", "")
     if around and seconds_after(around, timezone.now()) is None:
         raise Denied("Give `around` as a time, such as 2025-03-04T14:05Z, or leave it out.")
+    machine = machine_of(fault)
+    timeline = Timeline(_scope(machine))
+    if not (signals := timeline.of_kind(kind)):
+        return Findings()
     bearing = Bearings(timeline, fault, machine).of
     scored = [
         (score + PREFERENCE[bearing(it)], it)
-        for it in timeline.of_kind(kind)
+        for it in signals
         if (score := _score(it, asked.query, around)) or kind is not SignalKind.CODE
     ]
     scored.sort(key=lambda pair: (-pair[0], -(pair[1].at.timestamp() if pair[1].at else 0)))
+    best = scored[: MOST_FOUND.get(kind, USUALLY_FOUND)]
+    prefetch_related_objects([signal.document for _, signal in best], "categories")
     found = tuple(
         Finding(evidence=_evidence(it, bearing(it)), quote=it.name, signals={"score": score})
-        for score, it in scored[: MOST_FOUND.get(kind, USUALLY_FOUND)]
+        for score, it in best
     )
     remarks = timeline.assumptions({each.evidence.document_id for each in found})
     return Findings(found=found, remarks=tuple(dict.fromkeys(remarks)))
@@ -86,7 +90,7 @@ def read_file(fault: Fault, asked: FilePart) -> Findings:
     document = _scope(machine_of(fault)).filter(name__iexact=name).order_by("-created_at").first()
     if document is None:
         return Findings(remarks=("No file of that name is in this machine's library.",))
-    whole = "\n\n".join(document.pages.order_by("number").values_list("text", flat=True))
+    whole = document.whole_text()
     # A log or code was redacted as it was read. Anything else is redacted before it is cut.
     whole = whole if document.signals.exists() else redact(whole)
     text = whole[(asked.part - 1) * PART_CHARS : asked.part * PART_CHARS]

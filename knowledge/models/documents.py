@@ -116,6 +116,9 @@ class Document(Job, CaseOwned):
     def format(self) -> str:
         return PurePath(self.name).suffix.lower().removeprefix(".")
 
+    def whole_text(self) -> str:
+        return "\n\n".join(self.pages.order_by("number").values_list("text", flat=True))
+
     def fail(self, reason: str) -> None:
         if self.status == Progress.READY:  # Only its re-embedding failed: its words still search.
             self.finish(error=reason)

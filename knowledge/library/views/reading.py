@@ -109,5 +109,5 @@ def _download_text(request: ActorRequest, document: Document) -> StreamingHttpRe
     if document.status != Progress.READY:
         raise PermissionDenied("Only an admin can download a file that has not been read.")
     record(request.actor.name, Act.EXPORT, f"The text of {document}")
-    text = "\n\n".join(document.pages.order_by("number").values_list("text", flat=True))
-    return downloads.download(BytesIO(text.encode()), f"{document.name}.redacted.txt")
+    text = BytesIO(document.whole_text().encode())
+    return downloads.download(text, f"{document.name}.redacted.txt")
