@@ -14,6 +14,7 @@ from agents.llm.client import CONNECT_SECONDS
 from agents.llm.completions import MAX_TOKENS
 from agents.llm.messages import cleaned
 from traceflow.core.errors import Explained
+from traceflow.core.posting import tls_context
 
 Shape = TypeVar("Shape", bound=BaseModel)
 OUR_TOOLS = "mcp__traceflow__"
@@ -68,6 +69,7 @@ async def run(url: str, key: str, instructions: str, request: str, seconds: floa
         base_url=f"{url.rstrip('/')}/v1",
         headers={"Authorization": f"Bearer {key}"} if key else {},
         timeout=httpx.Timeout(settings.LLM_TIMEOUT_SECONDS, connect=CONNECT_SECONDS),
+        verify=tls_context(),
     )
     try:
         async with http, asyncio.timeout(seconds):

@@ -4,6 +4,8 @@ import asyncio
 import re
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
+from ssl import SSLContext
 
 from asgiref.sync import async_to_sync
 from django.core.exceptions import ValidationError
@@ -55,6 +57,14 @@ def get(url: str, key: str = "") -> Reply:
     return async_to_sync(_call)("GET", url, None, {}, key, whole=True)
 
 
+@cache
+def tls_context() -> SSLContext:
+    """httpx's own, which each new client would otherwise read the CA certificates again for."""
+    import httpx
+
+    return httpx.create_ssl_context()
+
+
 async def _call(
     method: str, url: str, body: str | None, headers: dict[str, str], key: str, whole: bool
 ) -> Reply:
@@ -74,7 +84,7 @@ async def _call(
     try:
         async with (
             asyncio.timeout(TIMEOUT_SECONDS),
-            httpx.AsyncClient(timeout=None) as client,
+            httpx.AsyncClient(timeout=None, verify=tls_context()) as client,
             client.stream(method, url, content=body, headers=headers) as response,
         ):
             async for piece in response.aiter_raw():  # Never unpacked: it could be endless.
