@@ -8,6 +8,7 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 
 from agents.models import MaintenanceSystem
+from tests.cases import actor_of, open_case
 from tests.plant import MANUAL, diagnose, upload
 from tests.site.test_leaks import everything_stored
 from traceflow.accounts.actors import Actor
@@ -39,6 +40,19 @@ def test_an_export_holds_one_tenants_rows_and_files_and_no_key(
     for model in tenant_models():
         assert members[f"rows/{model._meta.db_table}.jsonl"].count("\n") == model.objects.count()
     assert not any(secret in str(members) for secret in ("Zebrafinch", system.sealed_key))
+
+
+def test_an_export_gives_the_time_zone_and_who_may_open_each_case_file(
+    neighbour, tenant, member, tmp_path
+):
+    case = open_case(actor_of(member("reviewer")), restricted=True)
+    with tenant_scope(neighbour.pk):
+        open_case(actor_of(member("reviewer", neighbour)), restricted=True)
+    call_command("export_tenant", "north", tmp_path / "north.zip")
+    with ZipFile(tmp_path / "north.zip") as archive:
+        described = json.loads(archive.read("tenant.json"))
+    assert described["time_zone"] == tenant.time_zone
+    assert described["case_members"] == [{"case_id": str(case.pk), "username": "north-reviewer"}]
 
 
 def test_deleting_a_tenant_leaves_nothing_of_it_and_all_of_its_neighbour(

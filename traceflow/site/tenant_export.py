@@ -7,9 +7,10 @@ from zipfile import ZipFile
 
 from django.core.files.storage import default_storage
 from django.db import connection
-from django.db.models import Model
+from django.db.models import F, Model
 from psycopg import sql
 
+from knowledge.models import CaseGrant
 from traceflow.accounts.models import Tenant
 from traceflow.audit.models import Act, record
 from traceflow.core.row_security import tenant_models
@@ -40,10 +41,13 @@ def export(tenant: Tenant, path: Path) -> list[str]:
 
 def _description(tenant: Tenant) -> str:
     person = ["user__username", "user__first_name", "user__last_name", "user__email", "role"]
+    grants = CaseGrant.objects.filter(membership__tenant=tenant)
     details = {
         "slug": tenant.slug,
         "name": tenant.name,
+        "time_zone": tenant.time_zone,
         "members": [*tenant.memberships.values(*person)],
+        "case_members": [*grants.values(case_id=F("content_object"), username=F("user__username"))],
         "tokens": [*tenant.tokens.values("name", "role", "created_at", "revoked_at")],
     }
     return json.dumps(details, indent=1, ensure_ascii=False, default=str)
