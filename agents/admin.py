@@ -57,9 +57,7 @@ class HermesAgentAdmin(TestableAdmin[HermesAgent]):
     connection_test = "agents.hermes.try_connection"
     list_display = ["url", "model", "is_default"]
     readonly_fields = ["token"]
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return self.allows(request) and not HermesAgent.objects.exists()
+    one_per_tenant = True
 
     @admin.display(description="TRACEFLOW_HERMES_TOKEN")
     def token(self, agent: HermesAgent) -> str:
@@ -69,26 +67,20 @@ class HermesAgentAdmin(TestableAdmin[HermesAgent]):
 @admin.register(ModelPolicy, site=site)
 class ModelPolicyAdmin(TenantModelAdmin[ModelPolicy]):
     list_display = ["__str__", "allowed", "monthly_budget"]
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return self.allows(request) and not ModelPolicy.objects.exists()
+    one_per_tenant = True
 
 
 @admin.register(MaintenanceSystem, site=site)
 class MaintenanceSystemAdmin(TenantModelAdmin[MaintenanceSystem]):
     form = MaintenanceSystemForm
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return self.allows(request) and not MaintenanceSystem.objects.exists()
+    one_per_tenant = True
 
 
 @admin.register(Executor, site=site)
 class ExecutorAdmin(TestableAdmin[Executor]):
     form = ExecutorForm
     connection_test = "agents.tools.durable.try_connection"
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return self.allows(request) and not Executor.objects.exists()
+    one_per_tenant = True
 
 
 @admin.register(Database, site=site)

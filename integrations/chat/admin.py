@@ -29,9 +29,7 @@ class ChatGatewayAdmin(ReceiverAdmin[ChatGateway]):
     channel = Chat.name
     form = ChatGatewayForm
     list_display = ["__str__", "url", "conversation"]
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return self.allows(request) and not ChatGateway.objects.exists()
+    one_per_tenant = True
 
     def save_model(self, request: Any, obj: ChatGateway, form: Any, change: bool) -> None:
         if not change:

@@ -40,6 +40,8 @@ class Site(admin.AdminSite):
 class TenantModelAdmin(admin.ModelAdmin[Row]):
     """For tenant-owned models, whose manager already limits every list and dropdown."""
 
+    one_per_tenant = False
+
     def allows(self, request: HttpRequest) -> bool:
         return is_tenant_admin(request)
 
@@ -50,7 +52,9 @@ class TenantModelAdmin(admin.ModelAdmin[Row]):
         return self.allows(request)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
-        return self.allows(request)
+        return self.allows(request) and not (
+            self.one_per_tenant and self.get_queryset(request).exists()
+        )
 
     def has_change_permission(self, request: HttpRequest, obj: Row | None = None) -> bool:
         return self.allows(request)
