@@ -9,7 +9,6 @@ import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import timedelta
-from hashlib import sha256
 
 from django.core.signing import BadSignature
 from django.db import transaction
@@ -19,6 +18,7 @@ from agents.llm.investigator import MAX_ARGUMENT_CHARS
 from agents.llm.messages import cleaned
 from agents.models import Assignment, HermesAgent, RelayedCall
 from traceflow.core.models.jobs import LEASE
+from traceflow.core.sealing import digest_of
 from traceflow.core.tenancy import tenant_scope
 
 READ_CASE = "read_case"
@@ -35,7 +35,9 @@ class Inbox:
 
     def __init__(self) -> None:
         self.token = secrets.token_hex(16)
-        self._row = Assignment.objects.create(digest=_digest(self.token), alive_until=Now() + LEASE)
+        self._row = Assignment.objects.create(
+            digest=digest_of(self.token), alive_until=Now() + LEASE
+        )
 
     def renew(self, seconds: float = 0) -> None:
         """`seconds` is how long the worker may now be too busy to renew it again."""
@@ -76,7 +78,7 @@ def tenant_of(standing_token: str) -> int | None:
 
 def leave(run_token: str, tool: str, arguments: Mapping[str, object]) -> int:
     with transaction.atomic():
-        alive = Assignment.objects.filter(digest=_digest(run_token), alive_until__gt=Now())
+        alive = Assignment.objects.filter(digest=digest_of(run_token), alive_until__gt=Now())
         if assignment := alive.select_for_update().first():
             return assignment.calls.create(
                 tool=cleaned(tool[:TOOL_NAME_CHARS]),
@@ -92,7 +94,3 @@ def answer_to(call_id: int) -> str:
     if (answer := calls.values_list("answer", flat=True).first()) is None:
         raise NoSuchRun
     return answer
-
-
-def _digest(token: str) -> str:
-    return sha256(token.encode(errors="replace")).hexdigest()

@@ -8,11 +8,11 @@ from django.utils import timezone
 from django.utils.crypto import get_random_string
 
 from integrations.models import ChatGateway, ChatLink
-from integrations.models.chat import digest
 from traceflow.accounts.actors import Actor
 from traceflow.audit.models import Act, record
 from traceflow.core.errors import Conflict
 from traceflow.core.locks import take_turns
+from traceflow.core.sealing import digest_of
 
 CODE_MINUTES = 10
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # None looks like another.
@@ -28,7 +28,7 @@ def new_code(actor: Actor, gateway: ChatGateway) -> str:
     groups = [get_random_string(4, CODE_LETTERS) for _ in range(3)]
     links_of(actor).filter(identity="").delete()
     membership = actor.tenant.memberships.get(user=actor.user)
-    gateway.links.create(membership=membership, code_digest=digest("".join(groups)))
+    gateway.links.create(membership=membership, code_digest=digest_of("".join(groups)))
     return "-".join(groups)
 
 
@@ -39,7 +39,7 @@ def link(identity: str, code: str) -> Actor:
         raise Conflict(f"This chat already acts as {actor.name}. Unlink it first.")
     ChatLink.objects.filter(identity=identity).delete()  # Its person's login was switched off.
     ChatLink.objects.filter(
-        code_digest=digest("".join(filter(str.isalnum, code.upper()))),
+        code_digest=digest_of("".join(filter(str.isalnum, code.upper()))),
         created_at__gt=timezone.now() - timedelta(minutes=CODE_MINUTES),
     ).update(identity=identity, code_digest="")
     if not (actor := actor_for(identity)):

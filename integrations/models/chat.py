@@ -1,6 +1,5 @@
 import re
 import secrets
-from hashlib import sha256
 from typing import Any, Self
 
 from django.contrib.postgres.fields import ArrayField
@@ -15,13 +14,10 @@ from integrations.models.notifications import Topic
 from traceflow.accounts.models import Membership
 from traceflow.core.models import TenantOwned
 from traceflow.core.outside import validate_outside_url
+from traceflow.core.sealing import digest_of
 from traceflow.core.tenancy import tenant_scope
 
 _CREDENTIAL = re.compile(r"tf_chat_([0-9]{1,18})_[!-~]+")
-
-
-def digest(secret: str) -> str:
-    return sha256(secret.encode()).hexdigest()
 
 
 class ChatGateway(Keyed):
@@ -52,7 +48,7 @@ class ChatGateway(Keyed):
 
     def draw_credential(self) -> str:
         credential = f"tf_chat_{self.tenant_id}_{secrets.token_urlsafe(32)}"
-        self.key = digest(credential)
+        self.key = digest_of(credential)
         return credential
 
     @classmethod
@@ -61,7 +57,7 @@ class ChatGateway(Keyed):
             return None
         with tenant_scope(int(named[1])):
             found = cls.objects.select_related("tenant").first()
-        return found if found and constant_time_compare(found.key, digest(credential)) else None
+        return found if found and constant_time_compare(found.key, digest_of(credential)) else None
 
 
 class ChatLink(TenantOwned):

@@ -1,7 +1,6 @@
 import secrets
 from datetime import timedelta
 from functools import cache
-from hashlib import sha256
 from typing import Any
 from zoneinfo import available_timezones
 
@@ -17,6 +16,7 @@ from django.utils import timezone
 from guardian.models import UserObjectPermissionBase
 
 from traceflow.accounts.roles import Role
+from traceflow.core.sealing import digest_of
 
 
 class User(AbstractUser):
@@ -108,7 +108,9 @@ def withdraw_grants(instance: Membership, **kwargs: Any) -> None:
 
 class ApiTokenManager(models.Manager["ApiToken"]):
     def find(self, secret: str) -> "ApiToken | None":
-        return self.select_related("tenant").filter(digest=_digest(secret), revoked_at=None).first()
+        return (
+            self.select_related("tenant").filter(digest=digest_of(secret), revoked_at=None).first()
+        )
 
 
 class ApiToken(models.Model):
@@ -132,7 +134,7 @@ class ApiToken(models.Model):
 
     def issue(self) -> str:
         self.secret = _new_secret()
-        self.prefix, self.digest = self.secret[:8], _digest(self.secret)
+        self.prefix, self.digest = self.secret[:8], digest_of(self.secret)
         self.save()
         return self.secret
 
@@ -146,7 +148,7 @@ class InvitationManager(models.Manager["Invitation"]):
         return self.filter(
             still_admin | Q(invited_by__is_superuser=True),
             invited_by__is_active=True,
-            digest=_digest(secret),
+            digest=digest_of(secret),
             expires_at__gt=Now(),
         ).first()
 
@@ -172,14 +174,10 @@ class Invitation(models.Model):
     def issue(self, invited_by: User) -> None:
         secret = _new_secret()
         self.path = reverse("invitation", args=[secret])
-        self.invited_by, self.digest = invited_by, _digest(secret)
+        self.invited_by, self.digest = invited_by, digest_of(secret)
         self.expires_at = timezone.now() + timedelta(days=settings.INVITATION_DAYS)
         self.save()
 
 
 def _new_secret() -> str:
     return f"tf_{secrets.token_urlsafe(32)}"  # A shape that logs redact.
-
-
-def _digest(secret: str) -> str:
-    return sha256(secret.encode()).hexdigest()  # 256 random bits need no slow hash.

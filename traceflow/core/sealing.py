@@ -1,6 +1,7 @@
-"""Secrets that are stored in order to be used again, encrypted under the installation's key."""
+"""Secrets at rest: encrypted under the installation's key, or hashed if they are only checked."""
 
 from base64 import urlsafe_b64encode
+from hashlib import sha256
 
 from cryptography.fernet import Fernet, InvalidToken
 from django.utils.crypto import salted_hmac
@@ -21,6 +22,11 @@ def unseal(sealed: str) -> str:
         return _fernet().decrypt(sealed).decode()
     except InvalidToken:
         raise Unsealable("Its key was stored under another SECRET_KEY. Enter it again.") from None
+
+
+def digest_of(secret: str) -> str:
+    """Only for a long random one, which needs no slow hash."""
+    return sha256(secret.encode(errors="replace")).hexdigest()
 
 
 def _fernet() -> Fernet:
