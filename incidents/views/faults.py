@@ -83,5 +83,4 @@ def _file(request: ActorRequest, form: FaultForm) -> HttpResponse:
     if form.cleaned_data["idempotency_key"]:
         form.cleaned_data["idempotency_key"] = filing.digest(form.cleaned_data)
     address = filing.file_fault(request.actor, form).get_absolute_url()
-    is_htmx = "HX-Request" in request.headers
-    return HttpResponseClientRedirect(address) if is_htmx else redirect(address)
+    return HttpResponseClientRedirect(address) if request.htmx else redirect(address)

@@ -18,7 +18,6 @@ DELIVERED = '{"delivered":true}'
 class Chat(Channel):
     name = "chat"
     has_one_server = True
-    is_read_by_people = True
 
     def recipients(self, topic: Topic, run: Run) -> list[Recipient]:
         gateways = ChatGateway.objects.filter(topics__contains=[topic]).exclude(url="")

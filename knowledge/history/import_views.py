@@ -39,7 +39,7 @@ def import_list(request: ActorRequest) -> HttpResponse:
 @requires(Role.ADMIN)
 def import_detail(request: ActorRequest, import_id: UUID) -> HttpResponse:
     job = get_object_or_404(HistoryImport, pk=import_id)
-    if "HX-Request" in request.headers:
+    if request.htmx:
         return HttpResponseClientRefresh() if job.finished_at else HttpResponse(status=204)
     form = MappingForm(job, request.POST or None) if job.layout and job.file else None
     if form and form.is_valid():

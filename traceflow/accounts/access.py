@@ -13,6 +13,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.cache import add_never_cache_headers
 from django_htmx.http import HttpResponseClientRefresh
+from django_htmx.middleware import HtmxDetails
 from ninja.security import HttpBearer
 
 from traceflow.accounts.actors import Actor, actor_of
@@ -31,7 +32,7 @@ def requires(role: Role) -> Callable[[View], View]:
                 response = view(request, **arguments)
                 add_never_cache_headers(response)  # Plant computers are shared.
                 return response
-            if "HX-Request" in request.headers:  # A redirect would land inside the fragment.
+            if HtmxDetails(request):  # A redirect would land inside the fragment.
                 return HttpResponseClientRefresh()
             if request.user.is_authenticated:
                 return render(request, "accounts/no_tenant.html", status=403)

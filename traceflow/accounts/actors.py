@@ -5,6 +5,7 @@ from typing import Self
 
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
+from django_htmx.middleware import HtmxDetails
 from guardian.shortcuts import get_user_perms
 
 from traceflow.accounts.models import ApiToken, Membership, Tenant, User
@@ -43,6 +44,7 @@ class ActorRequest(HttpRequest):
 
     actor: Actor
     user: User
+    htmx: HtmxDetails
 
 
 def actor_of(request: HttpRequest) -> Actor | None:
