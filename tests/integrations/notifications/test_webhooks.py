@@ -125,10 +125,12 @@ def test_a_repeated_task_sends_nothing_twice(delivery, receiver, work):
 
 def test_failures_are_retried_ever_later_under_one_id(delivery, receiver, work, retry):
     receiver.statuses = [500, 404, 302]
+    tried_at = timezone.now()
     work()
-    for least in (4, 59, 299):
+    for least in (5, 60, 300):
         delivery.refresh_from_db()
-        assert delivery.lease_until > timezone.now() + timedelta(seconds=least)
+        assert delivery.lease_until > tried_at + timedelta(seconds=least)
+        tried_at = timezone.now()
         retry()
     delivery.refresh_from_db()
     assert (delivery.status, delivery.tries, delivery.error) == ("delivered", 4, "")
