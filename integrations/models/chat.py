@@ -1,5 +1,6 @@
 import re
 import secrets
+from contextlib import suppress
 from typing import Any, Self
 
 from django.contrib.postgres.fields import ArrayField
@@ -14,7 +15,7 @@ from integrations.models.notifications import Topic
 from traceflow.accounts.models import Membership
 from traceflow.core.models import TenantOwned
 from traceflow.core.outside import validate_outside_url
-from traceflow.core.sealing import digest_of
+from traceflow.core.sealing import Unsealable, digest_of
 from traceflow.core.tenancy import tenant_scope
 
 _CREDENTIAL = re.compile(r"tf_chat_([0-9]{1,18})_[!-~]+")
@@ -55,9 +56,11 @@ class ChatGateway(Keyed):
     def holding(cls, credential: str) -> Self | None:
         if not (named := _CREDENTIAL.fullmatch(credential)):
             return None
-        with tenant_scope(int(named[1])):
+        with tenant_scope(int(named[1])), suppress(Unsealable):
             found = cls.objects.select_related("tenant").first()
-        return found if found and constant_time_compare(found.key, digest_of(credential)) else None
+            if found and constant_time_compare(found.key, digest_of(credential)):
+                return found
+        return None
 
 
 class ChatLink(TenantOwned):

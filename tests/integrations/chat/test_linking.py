@@ -85,6 +85,11 @@ def test_the_credential_opens_nothing_else_and_nothing_else_stands_for_it(
         assert say("status", credential=other) == 401
 
 
+def test_a_credential_ends_with_the_installations_key(say, settings):
+    settings.SECRET_KEY = "another"
+    assert say("status") == 401
+
+
 def test_a_code_is_good_only_at_its_own_tenants_gateway(say, member, other_tenant):
     with tenant_scope(other_tenant.pk):
         gateway = ChatGateway(topics=[])
