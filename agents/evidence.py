@@ -82,11 +82,16 @@ class Evidence(Value):
     signal: Observed | None = None
 
     @property
+    def title(self) -> str:
+        """The innermost of its headings."""
+        return self.heading.rpartition(" > ")[2]
+
+    @property
     def place(self) -> str:
         if not self.document:
             return self.heading
         page = f"page {self.page}" if self.page and self.page > 1 else ""
-        return ", ".join(filter(None, [self.document, page, self.heading.rpartition(" > ")[2]]))
+        return ", ".join(filter(None, [self.document, page, self.title]))
 
     @property
     def cells(self) -> list[tuple[str, str]]:

@@ -14,7 +14,7 @@ _FRAMING = terms("cause usual usually common most often likely probably reason a
 
 def restates(finding: Finding, other: Finding) -> bool:
     """Whether its cause is in the other's passage. Words of the fault's name prove nothing."""
-    said = terms(finding.quote) - _FRAMING - terms(_title(finding.evidence))
+    said = terms(finding.quote) - _FRAMING - terms(finding.evidence.title)
     return len(said & terms(other.evidence.text)) >= LEAST_SHARED * len(said)
 
 
@@ -28,7 +28,7 @@ def same_repair(one: str, other: str) -> bool:
 def is_opposite(rival: Evidence, leader: Evidence, description: str) -> bool:
     """Whether it is headed "cold" where the engineer and the leader both say "hot"."""
     agreed = _poles(description) & _poles(f"{leader.heading} {leader.text}")
-    theirs = _poles(_title(rival)) - _poles(description) - _poles(_title(leader))
+    theirs = _poles(rival.title) - _poles(description) - _poles(leader.title)
     return any((axis, 1 - pole) in theirs for axis, pole in agreed)
 
 
@@ -48,10 +48,6 @@ def has_its_own_cause(stub: Evidence) -> bool:
         and not wording.REFERS.search(it.text)
         for it in statements(stub.text)
     )
-
-
-def _title(evidence: Evidence) -> str:
-    return evidence.heading.rpartition(" > ")[2]
 
 
 def _poles(text: str) -> set[tuple[int, int]]:

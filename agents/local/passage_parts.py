@@ -51,7 +51,7 @@ def as_quoted(sentence: str, evidence: Evidence) -> str:
 def _all_parts(evidence: Evidence) -> Parts:
     if evidence.cells:
         return _row_parts(evidence)
-    title = evidence.heading.rpartition(" > ")[2]
+    title = evidence.title
     lines = [line for line in evidence.text.splitlines() if line not in (title, *evidence.notices)]
     lines = [line for line in lines if not line.startswith(wording.TITLE_FIELDS)]
     numbered = [

@@ -4,11 +4,12 @@ A code is either numbered (`E-045`, `ALARM:8`, `7200[3 - 9]`, `XX204`) or named 
 `OIL_TOO_HOT`, or a whole message). A compound code such as `OIL_HOT_E045` is both.
 """
 
-from knowledge.codes.finding import in_heading, in_row, leading, mentioned
+from knowledge.codes.finding import FLAG, in_heading, in_row, leading, mentioned
 from knowledge.codes.grammar import MAX_CODE_CHARS, Code, identity, parse
 from knowledge.codes.matching import Match, about_another_code, index_keys, match, probes, same_code
 
 __all__ = [
+    "FLAG",
     "MAX_CODE_CHARS",
     "Code",
     "Match",

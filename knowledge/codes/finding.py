@@ -7,7 +7,7 @@ from knowledge.codes.grammar import MAX_CODE_CHARS, NUMBERED
 
 MAX_NAME_CHARS = 80
 
-_FLAG = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
+FLAG = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
 _QUOTED = re.compile(r"[\"“]([^\"“”]{8,200})[\"”]")
 _KIND_IN_CONTEXT = re.compile(r"\b(error|fault|alarm|warning)s?\b", re.IGNORECASE)
 _CODE_COLUMN = re.compile(r"\b(codes?|errors?|faults?|alarms?|warnings?|id|dtc)\b", re.IGNORECASE)
@@ -21,8 +21,8 @@ _BETWEEN_CODES = re.compile(r"\s?(?:[,/&]|and|or)\s?")
 def in_heading(heading: str, context: str = "") -> list[str]:
     """The codes a heading is about. `context` is the headings above it."""
     heading = heading[:MAX_CODE_CHARS]
-    flags = _FLAG.findall(heading)
-    numbered = mentioned(_FLAG.sub(" ", heading)) or leading(heading, context, min_digits=3)
+    flags = FLAG.findall(heading)
+    numbered = mentioned(FLAG.sub(" ", heading)) or leading(heading, context, min_digits=3)
     return _unique([*numbered, *flags, *_QUOTED.findall(heading)])
 
 
@@ -49,7 +49,7 @@ def leading(text: str, context: str = "", *, bare: bool = True, min_digits: int 
     """The codes that open an entry, as in "71 - supply too low". Bare numbers take their kind
     from the context, and count only when set off from the words that follow."""
     text = text[:MAX_CODE_CHARS].lstrip("\"“'#[ ")
-    if flag := _FLAG.match(text):
+    if flag := FLAG.match(text):
         return [flag[0]] if _AFTER_KEY.match(text, flag.end()) else []
     codes, start = [], 0
     while found := NUMBERED.match(text, start):
