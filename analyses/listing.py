@@ -11,4 +11,4 @@ def matching(form: ListForm) -> QuerySet[Analysis]:
     analyses = Analysis.objects.filter(revision=None, subject__icontains=fields["q"])
     if fields["kind"]:
         analyses = analyses.filter(kind=fields["kind"])
-    return analyses.select_related("incident").defer("result_json", "draft")
+    return analyses.select_related("incident__machine").defer("result_json", "draft")

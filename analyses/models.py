@@ -37,7 +37,10 @@ class Analysis(Job, CaseOwned):
         indexes = [*Job.Meta.indexes, models.Index("tenant", "created_at", name="analysis_recent")]
 
     def __str__(self) -> str:
-        about = " ".join(self.subject.split()) or str(self.incident or "Every source")
+        implied = (
+            self.incident.machine if self.incident and self.kind == Kind.PROFILE else self.incident
+        )
+        about = " ".join(self.subject.split()) or str(implied or "Every source")
         return Truncator(about).chars(TITLE_CHARS)
 
     def get_absolute_url(self) -> str:

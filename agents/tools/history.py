@@ -89,10 +89,11 @@ def entry_evidence(entry: HistoryEntry) -> Evidence:
     record = _record(entry)
     labelled = {"Problem": record.problem, "Cause": record.cause, "Fix": record.fix}
     text = "\n".join([_when(entry), *(f"{k}: {v}" for k, v in labelled.items() if v)])
+    unnumbered = f"Fault filed on {record.machine}" if entry.fault_id else "Maintenance history"
     return Evidence(
         source=Source.HISTORY,
         text=text,
-        heading=f"Work order {entry.reference}" if entry.reference else "Maintenance history",
+        heading=f"Work order {entry.reference}" if entry.reference else unnumbered,
         codes=(entry.error_code,) if entry.error_code else (),
         injected=addresses_an_ai(text),
         records=(record,),

@@ -92,7 +92,7 @@ def _explains(link: Link, cause: str, is_near: bool) -> bool:
 
 
 def _links(source: Evidence) -> Iterator[Link]:
-    title = before = source.heading.rpartition(" > ")[2]
+    title = before = source.title
     for excerpt in excerpts_of(source):
         if source.records:
             if says_something((record := source.records[0]).cause):

@@ -72,7 +72,7 @@ class Excerpt:
 def excerpts_of(evidence: Evidence) -> tuple[Excerpt, ...]:
     if evidence.records:
         return (Excerpt(evidence, evidence.text, _told(evidence.records[0], evidence.codes)),)
-    title = evidence.heading.rpartition(" > ")[2]
+    title = evidence.title
     body = evidence.text.removeprefix(f"{title}\n")
     found: list[Excerpt] = []
     for is_table, lines in groupby(body.splitlines(), key=lambda line: SEPARATOR in line):

@@ -82,7 +82,7 @@ class _Reader:
         )
         for witness, sentences in witnesses.dated_sentences(document):
             evidence = witness.evidence
-            title = evidence.heading.rpartition(" > ")[2]
+            title = evidence.title
             headed = self.name.is_in(evidence.heading) or self.name.is_among(evidence.codes)
             is_tied = self.machine_key in witness.machines and not self.name.is_in(evidence.text)
             is_about = throughout or headed or is_tied

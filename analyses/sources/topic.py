@@ -11,7 +11,6 @@ from knowledge.history.wording import concepts
 from knowledge.models import Machine
 
 _MODEL = re.compile(r"\b([^\W\d_]{1,5})[- ]?(\d{1,9})\b")
-_FLAG = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class Topic:
         machine = Machine.objects.find(key) if key else None
         if any(map(str.isdigit, name)):  # "Compressor" is a name, and also a word of the manuals.
             text = re.sub(rf"(?:\bthe )?{names.pattern([name])}", "the machine", text, flags=re.I)
-        named = [*_FLAG.findall(text), *codes.mentioned(_FLAG.sub(" ", text))]
+        named = [*codes.FLAG.findall(text), *codes.mentioned(codes.FLAG.sub(" ", text))]
         return cls(text, machine, tuple(named))
 
     @property

@@ -15,7 +15,7 @@ from traceflow.core.schemas import Input
 router = Router(tags=["reliability"])
 
 
-class Filters(Input):
+class PlotFilters(Input):
     machine_id: str = ""
     system_category: str = ""
     since: date | None = None
@@ -32,7 +32,7 @@ class ChartOut(BaseModel):
 
 
 @router.get("/{name}", response=ChartOut)
-def get_plot(request: ActorRequest, name: str, filters: Query[Filters]) -> ChartOut:
+def get_plot(request: ActorRequest, name: str, filters: Query[PlotFilters]) -> ChartOut:
     """`causes`, `downtime`, `mtbf`, `mttr`, `repeats` or `unexplained`."""
     chart = _chart(name, filters)
     return ChartOut(unit=chart.plot.unit, totals=chart.totals, bars=chart.bars)
@@ -41,7 +41,7 @@ def get_plot(request: ActorRequest, name: str, filters: Query[Filters]) -> Chart
 @router.get("/{name}/records", response=list[EntryOut])
 @paginate
 def list_records(
-    request: ActorRequest, name: str, filters: Query[Filters], bar: int | None = None
+    request: ActorRequest, name: str, filters: Query[PlotFilters], bar: int | None = None
 ) -> Records:
     """The records of one bar or, without `bar`, those that the plot had to leave out."""
     return _chart(name, filters).behind(bar)
@@ -49,10 +49,10 @@ def list_records(
 
 @router.get("/{name}/planned", response=list[EntryOut])
 @paginate
-def list_planned(request: ActorRequest, name: str, filters: Query[Filters]) -> Records:
+def list_planned(request: ActorRequest, name: str, filters: Query[PlotFilters]) -> Records:
     """The planned work that the plot set aside."""
     return _chart(name, filters).set_aside()
 
 
-def _chart(name: str, filters: Filters) -> Chart:
+def _chart(name: str, filters: PlotFilters) -> Chart:
     return Chart(PlotForm(named(name), filters.model_dump()))

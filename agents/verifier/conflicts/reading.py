@@ -13,8 +13,6 @@ from agents.verifier.sentences import standing_alone
 from agents.verifier.texts import is_titled_as_a_record
 from knowledge import codes
 
-_FLAG = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
-
 
 def rules(evidence: Evidence) -> tuple[Statement, ...]:
     """Its values and instructions. Those of a work order are one day's readings and jobs."""
@@ -58,4 +56,4 @@ def _named(text: str) -> tuple[str, ...]:
     """The codes in it. "Alarm: 95 °C" gives a level, and "SB-21" is a bulletin."""
     text = without_paper_numbers(without_amounts(text))
     numbered = codes.mentioned(text) if re.search(r"\d", text) else []
-    return (*numbered, *_FLAG.findall(text))
+    return (*numbered, *codes.FLAG.findall(text))
