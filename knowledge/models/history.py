@@ -109,6 +109,7 @@ class HistoryEntry(TenantOwned):
             models.Index("tenant", *NEWEST_FIRST, name="history_by_day"),
             models.Index("wording", "tenant", name="history_by_wording"),
             models.Index("reference", "tenant", name="history_by_reference"),
+            models.Index("tenant", condition=PLANNED, name="history_planned"),
             models.Index(
                 "tenant",
                 "confirmed_at",
