@@ -1085,6 +1085,18 @@ class Migration(migrations.Migration):
             model_name="historyentry",
             index=models.Index(
                 models.F("tenant"),
+                condition=models.Q(
+                    ("planned", True),
+                    models.Q(("planned", None), ("sounds_planned", True)),
+                    _connector="OR",
+                ),
+                name="history_planned",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="historyentry",
+            index=models.Index(
+                models.F("tenant"),
                 models.F("confirmed_at"),
                 condition=models.Q(("confirmed_at__isnull", False)),
                 name="history_confirmed",
