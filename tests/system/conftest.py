@@ -5,6 +5,9 @@ from playwright.sync_api import sync_playwright
 
 from evaluation.benchmarks.installation import Installation
 
+# What htmx logs when a page is left during a request. A failed one logs other lines.
+ABANDONED = ("htmx:afterRequest", "htmx:sendAbort")
+
 
 @pytest.fixture(scope="package")
 def site(django_db_setup, maintenance_server):
@@ -31,4 +34,4 @@ def page(site, chromium):
         page.get_by_label("Password").fill(site.password)
         page.get_by_role("button", name="Log in").click()
         yield page
-    assert problems == []
+    assert [each for each in problems if not str(each).startswith(ABANDONED)] == []
